@@ -1,0 +1,5 @@
+"""`python -m fedkg`."""
+
+from fedkg.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""Commands for a running federation."""
+
+import typer
+
+app = typer.Typer()

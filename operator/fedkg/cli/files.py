@@ -1,0 +1,5 @@
+"""Commands on graph files."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for one graph and its model."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that run a whole federation on this machine."""
+
+import typer
+
+app = typer.Typer()

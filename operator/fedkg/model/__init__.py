@@ -1,0 +1,1 @@
+"""The shared model, the private enhancement, training and suggestions."""
