@@ -11,6 +11,18 @@ class Triple(NamedTuple):
     tail: str
 
 
+class Renaming(NamedTuple):
+    """One of a file's own relations, and what the federation calls it."""
+
+    own: str
+    agreed: str
+    reverse: bool
+
+    def turn(self, triple: Triple, relation: str) -> Triple:
+        head, _, tail = triple
+        return Triple(tail, relation, head) if self.reverse else Triple(head, relation, tail)
+
+
 @dataclass(frozen=True)
 class Graph:
     """One member's graph. `triples` are distinct, sorted and free of self-links."""
@@ -22,6 +34,10 @@ class Graph:
     """Entities that the file lists but no triple mentions."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """What people call an entity, where the triples hold ids."""
+    renamings: tuple[Renaming, ...] = ()
+    """How the file's relations became those of `triples`, the most used first."""
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """What reading left out, and why. They name rows, never entities."""
 
     @classmethod
     def of(cls, triples: Iterable[tuple[str, str, str]]) -> "Graph":
@@ -33,6 +49,20 @@ class Graph:
 
     def label(self, entity: str) -> str:
         return self.labels.get(entity, entity)
+
+    def in_own_words(self, triple: Triple) -> Triple:
+        """The link as the member's file would have it."""
+        for renaming in self.renamings:
+            if renaming.agreed == triple.relation:
+                return renaming.turn(triple, renaming.own)
+        return triple
+
+    def in_agreed_words(self, triple: Triple) -> Triple:
+        """A link from the member's file, as `triples` would have it."""
+        for renaming in self.renamings:
+            if renaming.own == triple.relation:
+                return renaming.turn(triple, renaming.agreed)
+        return triple
 
 
 NAMED_LIKE = "is named like"

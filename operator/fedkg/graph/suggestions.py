@@ -1,0 +1,35 @@
+"""Suggestions as a table, in the member's own words."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from fedkg.atomic import write_atomically
+from fedkg.graph.core import Graph, Suggestion, Triple
+
+
+def write_suggestions(path: Path, suggestions: Sequence[Suggestion], graph: Graph) -> None:
+    """Write CSV, with the byte-order mark by which spreadsheets know UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in row]
+        for row in suggestion_rows(suggestions, graph)
+    )
+    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+
+
+def suggestion_rows(suggestions: Sequence[Suggestion], graph: Graph) -> Iterator[list[str | float]]:
+    """A header, then a row for each suggestion. Labels can repeat, so ids follow where there are any."""
+
+    def shown(triple: Triple) -> tuple[str, str, str]:
+        head, relation, tail = graph.in_own_words(triple)
+        return graph.label(head), relation, graph.label(tail)
+
+    id_columns = ["head_id", "tail_id"] if graph.labels else []
+    yield ["rank", "head", "relation", "tail", "probability", "evidence", *id_columns]
+    for rank, suggestion in enumerate(suggestions, 1):
+        head, _, tail = graph.in_own_words(suggestion.triple)
+        paths = (", ".join(" ".join(shown(step)) for step in path) for path in suggestion.evidence)
+        ids = [head, tail] if graph.labels else []
+        yield [rank, *shown(suggestion.triple), round(suggestion.probability, 4), " | ".join(paths), *ids]
