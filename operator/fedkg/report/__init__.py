@@ -1,0 +1,1 @@
+"""The page in which people review suggestions, and the other exports."""
