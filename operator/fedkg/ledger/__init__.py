@@ -1,0 +1,1 @@
+"""Ledgers: one interface, embedded or on Hyperledger Fabric."""

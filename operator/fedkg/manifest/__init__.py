@@ -1,0 +1,1 @@
+"""The files that people write: the agreed terms, and each member's private settings."""

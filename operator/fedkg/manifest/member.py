@@ -1,0 +1,45 @@
+"""One institution's private settings. None of this reaches the ledger."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from fedkg.graph.options import ReadOptions
+from fedkg.manifest.document import LocalPath, Section
+from fedkg.manifest.endpoints import LedgerSettings, StoreSettings
+
+
+class MemberConfig(Section):
+    api_version: Literal["fedkg.io/v1alpha1"] = Field(description="Version of this format.")
+    kind: Literal["MemberConfig"] = Field(description="What this document is.")
+    member: str = Field(description="This member's name in the terms. On Fabric, its MSP id.")
+    ledger: LedgerSettings = Field(description="How to reach the ledger.")
+    stores: dict[str, StoreSettings] = Field(description="Every member's store, by the member's name.")
+    federation: LocalPath = Field(
+        default=Path("federation.yaml"),
+        validate_default=True,
+        description="The Federation manifest whose terms this member approves.",
+    )
+    graph: LocalPath = Field(description="This member's graph: a file, or a folder of files.")
+    read: ReadOptions = Field(default=ReadOptions(), description="How to read the graph's files.")
+    decisions: LocalPath | None = Field(
+        default=None,
+        description="A reviewed file of suggestions. Links rejected there are not suggested again.",
+    )
+    private: LocalPath = Field(
+        default=Path("private"),
+        validate_default=True,
+        description="Folder for this member's secret and private parameters. Keep it between runs.",
+    )
+    output: LocalPath = Field(
+        default=Path("output"), validate_default=True, description="Folder for the model and the suggestions."
+    )
+
+    @model_validator(mode="after")
+    def _has_own_store(self) -> Self:
+        if self.member not in self.stores:
+            raise ValueError(
+                f"stores has no entry for {self.member!r} itself; add the store that it writes to"
+            )
+        return self

@@ -1,0 +1,1 @@
+"""Stores for weights: one interface, in a folder, on S3 or on FastDFS."""
