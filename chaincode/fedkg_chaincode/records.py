@@ -9,6 +9,7 @@ RULES_VERSION = 1
 ONE = 1_000_000
 
 Phase = Literal["founding", "train", "score", "reveal", "aggregate", "recount", "finished"]
+OPEN_PHASES: tuple[Phase, ...] = ("train", "score", "reveal", "aggregate", "recount")
 Fault = Literal["unavailable", "wrong-size", "wrong-digest", "malformed", "misshapen", "non-finite"]
 
 

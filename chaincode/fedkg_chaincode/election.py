@@ -1,0 +1,58 @@
+"""Divide the eligible members into trainers and the committee's priority and random seats."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from fedkg_chaincode.records import Rules, Standing
+from fedkg_chaincode.state import digest
+from fedkg_chaincode.trust import SEAT_TRUST
+
+MEMBERS_PER_SEAT = 6
+
+
+class Roles(NamedTuple):
+    priority: list[str]
+    random: list[str]
+    trainers: list[str]
+
+
+def shuffled(members: Iterable[str], seed: str) -> list[str]:
+    return sorted(members, key=lambda member: digest([seed, member]))
+
+
+def elect(
+    standings: dict[str, Standing], number: int, seed: str, last_trainers: Collection[str], rules: Rules
+) -> Roles:
+    eligible = shuffled(_eligible(standings, number), seed)
+    seats = 2 * min(rules["seats"], max(2, len(eligible) // MEMBERS_PER_SEAT))
+    committee_trains = len(eligible) - seats < rules["minTrainers"]
+
+    def must_rest(member: str) -> bool:
+        return standings[member]["terms"] >= rules["maxConsecutiveTerms"]
+
+    # A small federation cannot spare members, so there those who should rest only come last.
+    candidates = [
+        member
+        for member in eligible
+        if standings[member]["trust"] >= SEAT_TRUST and (committee_trains or not must_rest(member))
+    ]
+    if len(candidates) < 2:
+        candidates = eligible
+    seats = min(seats, len(candidates))
+
+    # Sorting is stable, so the draw breaks every tie.
+    by_trust = sorted(candidates, key=lambda member: (must_rest(member), -standings[member]["trust"]))
+    priority = by_trust[: seats - seats // 2]
+    rest = [member for member in candidates if member not in priority]
+    random = sorted(rest, key=lambda member: (must_rest(member), member not in last_trainers))[: seats // 2]
+    trainers = [member for member in eligible if committee_trains or member not in priority + random]
+    return Roles(sorted(priority), sorted(random), sorted(trainers))
+
+
+def _eligible(standings: dict[str, Standing], number: int) -> list[str]:
+    eligible = [
+        member
+        for member, standing in standings.items()
+        if not standing["away_since"] and standing["suspended_through"] < number
+    ]
+    return eligible if len(eligible) >= 2 else list(standings)

@@ -1,0 +1,75 @@
+"""Agree on terms: all founders at first, then a majority of members and every newcomer."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fedkg_chaincode import keys, shapes
+from fedkg_chaincode.position import open_phase, read_head
+from fedkg_chaincode.records import Head, Round, Terms, majority
+from fedkg_chaincode.rounds import open_round
+from fedkg_chaincode.state import Records, Refused, digest
+
+FIXED_FIELDS = ("relations", "model", "seed")
+
+
+def approve(records: Records, sender: str, arguments: dict[str, Any]) -> None:
+    shapes.record(terms=shapes.TERMS)(arguments, "the arguments")
+    terms = arguments["terms"]
+    if terms["members"] != sorted(set(terms["members"])):
+        raise Refused("the members must be sorted and distinct")
+    if sender not in terms["members"] and records.get(keys.duty(sender)) is None:
+        raise Refused(f"{sender} is not a member of this federation, nor listed in these terms")
+    if in_force := records.get(keys.terms(read_head(records)["terms"])):
+        for field in FIXED_FIELDS:
+            if terms[field] != in_force[field]:
+                raise Refused(
+                    f"{field} cannot change once a federation is founded, because its weights depend on it"
+                )
+    # Written without a look first: founders who approve the same terms at once must not conflict.
+    records.put(keys.terms(digest(terms)), terms)
+    records.put(keys.approval(sender), digest(terms))
+
+
+def adopt(records: Records, sender: str, arguments: dict[str, Any]) -> None:
+    """Put approved terms in force, and hold an election under them."""
+    shapes.record(terms=shapes.SHA256, now=shapes.TIME)(arguments, "the arguments")
+    head = read_head(records)
+    proposed: Terms | None = records.get(keys.terms(arguments["terms"]))
+    if proposed is None or arguments["terms"] == head["terms"]:
+        raise Refused("these terms are in force already, or nobody has approved them")
+    if not is_between_rounds(head):
+        raise Refused(f"wrong phase: terms change between rounds, and the federation is in {head['phase']}")
+    in_force: Terms | None = records.get(keys.terms(head["terms"]))
+    members = in_force["members"] if in_force else []
+    concerned = sorted({*members, *proposed["members"]})
+    if sender not in concerned:
+        raise Refused(f"{sender} is not a member of this federation")
+    approvals = {member: records.get(keys.approval(member)) for member in concerned}
+    if awaited := awaited_approvals(members, proposed, approvals):
+        raise Refused(f"these terms still need approval from {', '.join(awaited)}")
+
+    for member in concerned:
+        records.put(keys.duty(member), 0 if member in proposed["members"] else None)
+    head.update({"terms": arguments["terms"], "opened_by": sender, "opened_at": arguments["now"]})
+    previous: Round | None = records.get(keys.round_(head["round"]))
+    if previous is None or previous["outcome"] == "open":
+        open_round(records, head, proposed, previous, max(head["round"], 1))
+    elif head["round"] < proposed["rules"]["maxRounds"]:
+        open_round(records, head, proposed, previous, head["round"] + 1)
+    else:
+        open_phase(records, head, previous, "finished", [])
+
+
+def is_between_rounds(head: Head) -> bool:
+    return head["phase"] in ("founding", "finished") or (head["phase"], head["attempt"]) == ("train", 1)
+
+
+def awaited_approvals(members: list[str], proposed: Terms, approvals: Mapping[str, str]) -> list[str]:
+    """Who could still bring `proposed` into force. Nobody, once it has the approvals that it needs."""
+    wanted = digest(proposed)
+    current = set(members)
+    awaited = [name for name in proposed["members"] if name not in current and approvals.get(name) != wanted]
+    against = [name for name in members if approvals.get(name) != wanted]
+    if members and len(members) - len(against) < majority(members):
+        awaited += against
+    return sorted(awaited)

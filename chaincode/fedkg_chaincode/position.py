@@ -1,0 +1,59 @@
+"""Read where the federation stands, check who may act there, and open the next phase."""
+
+from typing import Any
+
+from fedkg_chaincode import keys
+from fedkg_chaincode.records import FORMAT, Head, Phase, Round
+from fedkg_chaincode.state import Records, Refused
+
+
+def read_head(records: Records) -> Head:
+    head: Head = records.get(keys.HEAD) or Head(
+        format=FORMAT, step=0, round=0, attempt=0, phase="founding", terms="", opened_by="", opened_at=0
+    )
+    if head["format"] > FORMAT:
+        raise Refused(
+            f"the ledger is in format {head['format']}, and this contract reads {FORMAT}; upgrade it"
+        )
+    return head
+
+
+def require_member(records: Records, sender: str) -> int:
+    """The last step at which `sender` was due."""
+    last_due: int | None = records.get(keys.duty(sender))
+    if last_due is None:
+        raise Refused(f"{sender} is not a member of this federation")
+    return last_due
+
+
+def require_step(head: Head, step: int, *phases: Phase) -> None:
+    if head["phase"] not in phases:
+        raise Refused(f"wrong phase: the federation is in {head['phase']}, not {' or '.join(phases)}")
+    if step != head["step"]:
+        raise Refused(
+            f"wrong phase: this call is for step {step}, and the federation is at step {head['step']}"
+        )
+
+
+def read_acts(records: Records, step: int, members: list[str]) -> dict[str, Any]:
+    acts = {member: records.get(keys.act(step, member)) for member in members}
+    return {member: act for member, act in acts.items() if act is not None}
+
+
+def read_expiries(records: Records, step: int, members: list[str]) -> list[str]:
+    return [member for member in members if records.get(keys.expiry(step, member))]
+
+
+def has_returned(records: Records, round_: Round, member: str) -> bool:
+    away_since = round_["standings"][member]["away_since"]
+    return away_since > 0 and (records.get(keys.comeback(member)) or 0) > away_since
+
+
+def open_phase(records: Records, head: Head, round_: Round, phase: Phase, due: list[str]) -> None:
+    head["step"] += 1
+    head["phase"] = phase
+    round_["due"] = sorted(due)
+    for member in due:
+        records.put(keys.duty(member), head["step"])
+    records.put(keys.round_(round_["number"]), round_)
+    records.put(keys.HEAD, head)

@@ -1,0 +1,54 @@
+"""The trust table. Trust is earned slowly and lost quickly, in training and in scoring alike."""
+
+from fedkg_chaincode.records import ONE, Incident, Round, Rules, Standing, decimal
+
+FIRST_TRUST = 500_000
+SEAT_TRUST = 400_000
+"""Below this a member still trains, and has no seat."""
+SUSPENSION_TRUST = 200_000
+PROBATION_TRUST = 250_000
+"""After a suspension: one more offence suspends again, and two accepted updates earn back a seat."""
+
+
+def newcomer() -> Standing:
+    return Standing(trust=FIRST_TRUST, terms=0, suspensions=0, suspended_through=0, away_since=0)
+
+
+def move_trust(round_: Round, member: str, target: int) -> None:
+    standing = round_["standings"][member]
+    gap = target - standing["trust"]
+    standing["trust"] += gap // 8 if gap > 0 else gap // 3
+
+
+def reward(round_: Round, member: str) -> None:
+    move_trust(round_, member, ONE)
+
+
+def penalise(round_: Round, member: str) -> None:
+    move_trust(round_, member, 0)
+
+
+def penalise_minority(round_: Round, failed: list[str], among: int) -> None:
+    """When most fail, the fault is likelier the committee's or a store's, and nobody loses trust."""
+    if 2 * len(failed) <= among:
+        for member in failed:
+            penalise(round_, member)
+
+
+def report(round_: Round, member: str, code: str, reason: str) -> None:
+    round_["incidents"].append(Incident(member=member, code=code, reason=reason))
+
+
+def suspend_offenders(round_: Round, rules: Rules) -> None:
+    """Suspend the least trusted, while always leaving a majority eligible."""
+    standings, number = round_["standings"], round_["number"]
+    free = [member for member in standings if standings[member]["suspended_through"] <= number]
+    room = len(free) - (len(standings) // 2 + 1)
+    for member in sorted(free, key=lambda member: (standings[member]["trust"], member))[: max(room, 0)]:
+        standing = standings[member]
+        if standing["trust"] < SUSPENSION_TRUST:
+            standing["suspensions"] += 1
+            standing["suspended_through"] = number + standing["suspensions"] * rules["suspensionRounds"]
+            reason = f"Trust fell to {decimal(standing['trust'])}: suspended through round {standing['suspended_through']}."
+            report(round_, member, "suspended", reason)
+            standing["trust"] = PROBATION_TRUST

@@ -1,0 +1,151 @@
+"""Turn the committee's ballots into a verdict on each update, and adapt ws, bs and trust."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fedkg_chaincode import trust
+from fedkg_chaincode.records import ONE, Ballot, Fault, LocalUpdate, Round, Rules, Verdict, committee, decimal
+
+WS_RANGE = (ONE // 4, 3 * ONE // 4)
+FAULT_REASONS: dict[Fault, str] = {
+    "unavailable": "The file could not be fetched from its owner's store",
+    "wrong-size": "The file is not of the stated size, or is too large for this model",
+    "wrong-digest": "The file does not have the stated SHA-256",
+    "malformed": "The file is not a safetensors file of weights",
+    "misshapen": "The tensors do not have the agreed names, shapes and type",
+    "non-finite": "The weights hold NaN, infinite or absurdly large values",
+}
+
+
+class Tally(NamedTuple):
+    votes: dict[str, int]
+    whole: int
+    priority: int | None
+    random: int | None
+    combined: int
+    """ws * sf + (1 - ws) * sr, before the bias."""
+
+
+def median(values: Iterable[int]) -> int:
+    ordered = sorted(values)
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) // 2
+
+
+def judge(round_: Round, attempt: int, ballots: dict[str, Ballot], rules: Rules) -> None:
+    tallies = {trainer: _tally(round_, trainer, ballots) for trainer in sorted(round_["submissions"])}
+    verdicts = [_verdict(round_, attempt, trainer, tally, ballots) for trainer, tally in tallies.items()]
+    round_["verdicts"] += verdicts
+    for verdict in verdicts:
+        if verdict["accepted"]:
+            _accept(round_, verdict)
+    if counted := [tally for tally in tallies.values() if tally]:
+        rejected = [each["member"] for each in verdicts if not each["accepted"] and tallies[each["member"]]]
+        # A member that trains again is not penalised twice for one round.
+        if attempt == 1:
+            trust.penalise_minority(round_, rejected, len(counted))
+        _judge_scorers(round_, counted)
+        _adapt(round_, counted, rules)
+    round_["submissions"] = {}
+
+
+def _tally(round_: Round, trainer: str, ballots: dict[str, Ballot]) -> Tally | None:
+    votes = {
+        scorer: ballot["scores"].get(trainer, -ONE) for scorer, ballot in ballots.items() if scorer != trainer
+    }
+    if not votes or 2 * len(votes) < len(set(committee(round_)) - {trainer}):
+        return None
+    # A small half is easily captured, so its median is held within the whole committee's middle third.
+    ordered = sorted(votes.values())
+    low, high = ordered[len(ordered) // 3], ordered[-1 - len(ordered) // 3]
+
+    def median_of(half: list[str]) -> int | None:
+        cast = [votes[scorer] for scorer in half if scorer in votes]
+        return min(max(median(cast), low), high) if cast else None
+
+    whole, sf, sr = median(ordered), median_of(round_["priority"]), median_of(round_["random"])
+    combined = whole if sf is None or sr is None else (round_["ws"] * sf + (ONE - round_["ws"]) * sr) // ONE
+    return Tally(votes, whole, sf, sr, combined)
+
+
+def _verdict(
+    round_: Round, attempt: int, trainer: str, tally: Tally | None, ballots: dict[str, Ballot]
+) -> Verdict:
+    address = round_["submissions"][trainer]["address"]
+    verdict = Verdict(
+        member=trainer,
+        attempt=attempt,
+        accepted=False,
+        code="unjudged",
+        reason="Fewer than half of the committee revealed a score.",
+        score=None,
+        priority_median=None,
+        random_median=None,
+        addresses=[address],
+    )
+    for scorer, ballot in ballots.items():
+        if trainer in ballot["copies"]:
+            verdict["addresses"].append({**address, "store": scorer, "key": ballot["copies"][trainer]})
+    if tally is None:
+        return verdict
+    faults = sorted(ballot["faults"][trainer] for ballot in ballots.values() if trainer in ballot["faults"])
+    if 2 * len(faults) >= len(tally.votes):
+        verdict["code"] = fault = Counter(faults).most_common(1)[0][0]
+        verdict["reason"] = f"{FAULT_REASONS[fault]}, say {len(faults)} of {len(tally.votes)} scorers."
+        return verdict
+    score = tally.combined + round_["bs"]
+    against = sum(vote < 0 for vote in tally.votes.values())
+    verdict["score"], verdict["priority_median"], verdict["random_median"] = (
+        score,
+        tally.priority,
+        tally.random,
+    )
+    verdict["accepted"] = score >= 0
+    verdict["code"] = "passed" if score >= 0 else "harmful"
+    verdict["reason"] = (
+        f"Scored {decimal(score)}, where 0 or more passes; "
+        f"{against} of {len(tally.votes)} scorers found it harmful on their own data."
+    )
+    return verdict
+
+
+def _accept(round_: Round, verdict: Verdict) -> None:
+    member = verdict["member"]
+    round_["accepted"].append(
+        LocalUpdate(
+            member=member,
+            addresses=verdict["addresses"],
+            samples=round_["submissions"][member]["samples"],
+            count=len(round_["accepted"]) + 1,
+        )
+    )
+    trust.reward(round_, member)
+
+
+def _judge_scorers(round_: Round, tallies: list[Tally]) -> None:
+    """Honest scorers differ, because their data do. Only distance beyond the usual one costs trust."""
+    gaps: dict[str, list[int]] = {}
+    for tally in tallies:
+        for scorer, vote in tally.votes.items():
+            gaps.setdefault(scorer, []).append(abs(vote - tally.whole))
+    distances = {scorer: sum(each) // len(each) for scorer, each in sorted(gaps.items())}
+    usual = median(distances.values())
+    for scorer, distance in distances.items():
+        target = max(0, ONE - 2 * max(0, distance - usual))
+        trust.move_trust(round_, scorer, target)
+        if target < trust.SEAT_TRUST:
+            reason = f"Its scores lay {decimal(distance)} from the medians, where {decimal(usual)} was usual."
+            trust.report(round_, scorer, "far-from-medians", reason)
+
+
+def _adapt(round_: Round, tallies: list[Tally], rules: Rules) -> None:
+    """ws leans to the half that is nearer the whole committee. bs grows as the typical score falls."""
+    priority_error = sum(abs(tally.priority - tally.whole) for tally in tallies if tally.priority is not None)
+    random_error = sum(abs(tally.random - tally.whole) for tally in tallies if tally.random is not None)
+    errors = priority_error + random_error
+    ws = min(max(ONE * random_error // errors, WS_RANGE[0]), WS_RANGE[1]) if errors else ONE // 2
+    round_["ws"] += (ws - round_["ws"]) // 4
+
+    # Never negative, so the bias cannot turn away an update that the committee found harmless.
+    typical = max(0, median(tally.combined for tally in tallies))
+    round_["bs"] = min((round_["bs"] + rules["maxBias"] * (ONE - typical) // ONE) // 2, rules["maxBias"])

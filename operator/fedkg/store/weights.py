@@ -1,0 +1,117 @@
+"""Weights in storage. They are another institution's input, so every read checks them in full."""
+
+import hashlib
+import math
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from fedkg.errors import FedkgError
+from fedkg.model.blueprint import Blueprint, Weights
+from fedkg.store.interface import Store, StoreError, StoreUnreachable, TooLarge
+from fedkg_chaincode.records import Address, Fault, GlobalModel
+
+FORMAT = {"fedkg_weights": "1"}
+MAX_HEADER_BYTES = 1 << 16
+MAX_MAGNITUDE = 1e6
+"""Far above any trained weight, and low enough that no sum or square of weights overflows."""
+
+
+class Unusable(FedkgError):
+    """A file of weights that cannot be had, or fails a check."""
+
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(message)
+        self.fault: Fault = fault
+
+    def __reduce__(self) -> tuple[type["Unusable"], tuple[Fault, str]]:
+        return Unusable, (self.fault, str(self))
+
+
+def encode(weights: Weights) -> bytes:
+    return safetensors.numpy.save(
+        {name: np.ascontiguousarray(each) for name, each in weights.items()}, FORMAT
+    )
+
+
+def decode(content: bytes, shapes: Mapping[str, tuple[int, ...]]) -> Weights:
+    try:
+        tensors = dict(safetensors.deserialize(content))
+    except safetensors.SafetensorError as error:
+        raise Unusable("malformed", "not a safetensors file") from error
+    found = {name: (tensor["dtype"], tuple(tensor["shape"])) for name, tensor in tensors.items()}
+    if found != {name: ("F32", shape) for name, shape in shapes.items()}:
+        raise Unusable("misshapen", "its tensors are not the agreed model's")
+    weights = {
+        name: np.frombuffer(tensors[name]["data"], "<f4").reshape(shape) for name, shape in shapes.items()
+    }
+    if not all((np.abs(each) <= MAX_MAGNITUDE).all() for each in weights.values()):
+        raise Unusable("non-finite", "it holds NaN, infinite or absurdly large values")
+    return weights
+
+
+class WeightStores:
+    """One member's access to all members' stores, for one model."""
+
+    def __init__(self, stores: Mapping[str, Store], member: str, blueprint: Blueprint, seed: int) -> None:
+        self._stores = stores
+        self._member = member
+        self._blueprint = blueprint
+        self._seed = seed
+        self._shapes = blueprint.shapes()
+        self._max_bytes = 4 * sum(map(math.prod, self._shapes.values())) + MAX_HEADER_BYTES
+
+    def publish(
+        self, kind: Literal["updates", "copies", "models"], round_number: int, content: bytes
+    ) -> Address:
+        sha256 = hashlib.sha256(content).hexdigest()
+        key = self._stores[self._member].put(f"{kind}/{round_number}-{sha256}.safetensors", content)
+        return Address(store=self._member, key=key, sha256=sha256, size=len(content))
+
+    def read(self, address: Address) -> tuple[bytes, Weights]:
+        """The file at one address, and the weights in it."""
+        try:
+            content = self._fetch(address)
+            return content, decode(content, self._shapes)
+        except Unusable as error:
+            raise Unusable(
+                error.fault, f"{address['key']} in the store of {address['store']}: {error}"
+            ) from error.__cause__
+
+    def read_any(self, addresses: Sequence[Address]) -> tuple[bytes, Weights]:
+        """The first sound one of several copies, starting with this member's own."""
+        errors = []
+        for address in sorted(addresses, key=lambda address: address["store"] != self._member):
+            try:
+                return self.read(address)
+            except Unusable as error:
+                errors.append(error)
+        raise Unusable(errors[0].fault, f"none of {len(errors)} copies can be used. The first, {errors[0]}")
+
+    def global_weights(self, model: GlobalModel | None) -> Weights:
+        return self.read_any(model["addresses"])[1] if model else self._blueprint.initial_weights(self._seed)
+
+    def _fetch(self, address: Address) -> bytes:
+        if address["store"] not in self._stores:
+            raise Unusable("unavailable", "that store is not configured; add it under `stores`")
+        if address["size"] > self._max_bytes:
+            raise Unusable("wrong-size", f"{address['size']} bytes is too large for this model")
+        try:
+            content = self._stores[address["store"]].get(address["key"], address["size"])
+        except TooLarge as error:
+            raise Unusable("wrong-size", f"larger than the {address['size']} bytes on the ledger") from error
+        except StoreError as error:
+            raise Unusable("unavailable", str(error)) from error
+        if len(content) != address["size"]:
+            raise Unusable("wrong-size", f"{len(content)} bytes, where the ledger says {address['size']}")
+        if hashlib.sha256(content).hexdigest() != address["sha256"]:
+            raise Unusable("wrong-digest", "its SHA-256 is not the one on the ledger")
+        return content
+
+
+def may_pass(error: BaseException) -> bool:
+    """Whether a failed read is worth another try."""
+    return isinstance(error.__cause__, StoreUnreachable)
