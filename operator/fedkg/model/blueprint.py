@@ -1,6 +1,7 @@
 """The shape of the shared model. Free of torch, so that any process can check weights against it."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +10,28 @@ from pydantic.alias_generators import to_camel
 
 Weights = dict[str, NDArray[np.float32]]
 
+# A path is a row of steps. Step 0 pads a short path, step 1 joins two entities with like names, and
+# relation r is step 2 + 2r from head to tail and 3 + 2r from tail to head.
+NAME_STEP = 1
+FIRST_RELATION_STEP = 2
+
+ENTITY_NAME_FEATURES = 4
+PAIR_NAME_FEATURES = 16
+ATTENTION_WIDTH = 8
+STRENGTH_FEATURES = 3
+
 
 class ModelSettings(BaseModel):
     """The part of the terms that fixes the shared model."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", alias_generator=to_camel, populate_by_name=True)
 
-    width: int = Field(64, ge=8, le=512, description="Size of the context and path vectors.")
-    context_hops: int = Field(2, ge=1, le=4, description="Steps of message passing.")
-    path_length: int = Field(3, ge=1, le=4, description="Most links in a relation path.")
-    local_epochs: int = Field(2, ge=0, le=50, description="Passes a trainer makes over its graph in a round.")
+    width: int = Field(default=64, ge=8, le=512, description="Size of the context and path vectors.")
+    context_hops: int = Field(default=2, ge=1, le=4, description="Steps of message passing.")
+    path_length: int = Field(default=3, ge=1, le=4, description="Most links in a relation path.")
+    local_epochs: int = Field(
+        default=2, ge=0, le=50, description="Passes a trainer makes over its graph in a round."
+    )
 
 
 @dataclass(frozen=True)
@@ -26,16 +39,54 @@ class Blueprint:
     """What all members must agree on for their tensors to line up."""
 
     relations: tuple[str, ...]
-    settings: ModelSettings = ModelSettings()
+    settings: ModelSettings = field(default_factory=ModelSettings)
     acyclic: frozenset[str] = frozenset()
     symmetric: frozenset[str] = frozenset()
 
+    @property
+    def step_count(self) -> int:
+        return FIRST_RELATION_STEP + 2 * len(self.relations)
+
     def shapes(self) -> dict[str, tuple[int, ...]]:
-        return {"relation.weight": (len(self.relations), self.settings.width)}
+        """Tensors named `*.steps` have a row for each step, so a member can append its own relations."""
+        steps, width = self.step_count, self.settings.width
+        node = width // 2
+        shapes: dict[str, tuple[int, ...]] = {
+            "node.steps": (steps, node),
+            "node.names": (ENTITY_NAME_FEATURES, node),
+            "node.bias": (node,),
+            "pair.anchor": (node, width),
+            "pair.target": (node, width),
+            "pair.names": (PAIR_NAME_FEATURES, width),
+            "pair.bias": (width,),
+            "path.steps": (steps, self.settings.path_length, width),
+            "path.value": (width, width),
+            "path.key": (width, ATTENTION_WIDTH + STRENGTH_FEATURES),
+            "path.query": (width, ATTENTION_WIDTH),
+            "relation.steps": (steps, width),
+            "link.hidden": (width, width),
+            "link.bias": (width,),
+            "link.steps": (steps, width + 1),
+        }
+        for hop in range(1, self.settings.context_hops):
+            shapes |= {f"hop{hop}.{part}": (node, node) for part in ("head", "tail", "outgoing", "incoming")}
+            shapes |= {"hop1.steps": (steps, node)} if hop == 1 else {f"hop{hop}.state": (node, node)}
+        return shapes
 
     def initial_weights(self, seed: int) -> Weights:
         """The model before round 1: the same bits on every machine."""
-        random = np.random.Generator(np.random.PCG64(seed))
-        return {
-            name: random.random(shape, np.float32) - np.float32(0.5) for name, shape in self.shapes().items()
-        }
+        # NumPy keeps a bit generator's raw stream stable across releases, but not its distributions.
+        bits = np.random.PCG64(seed)
+        weights = {}
+        for name, shape in sorted(self.shapes().items()):
+            uniform = (bits.random_raw(math.prod(shape)) >> np.uint64(40)).astype(np.float32) / 2**23 - 1
+            weights[name] = uniform.reshape(shape) * np.float32(_initial_scale(name, shape))
+        return weights
+
+
+def _initial_scale(name: str, shape: tuple[int, ...]) -> float:
+    if name.endswith(".bias"):
+        return 0.0
+    if name in ("relation.steps", "link.steps"):
+        return 0.1
+    return 0.4 if name.endswith(".steps") else 1 / math.sqrt(shape[0])

@@ -1,0 +1,57 @@
+"""The jobs of the commands, for Python programs."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from fedkg.errors import InputError
+from fedkg.graph.core import Graph, Suggestion, Triple
+from fedkg.graph.options import ReadOptions
+from fedkg.graph.read import read_graph, read_test
+from fedkg.model.blueprint import Blueprint, ModelSettings
+from fedkg.model.completer import Answer, Completer, Evaluation
+from fedkg.model.file import Model
+from fedkg.model.fitting import Fitter
+from fedkg.model.holdout import Split
+from fedkg.progress import Progress, silent
+
+__all__ = [
+    "Answer",
+    "Completer",
+    "Evaluation",
+    "Graph",
+    "InputError",
+    "Model",
+    "ModelSettings",
+    "ReadOptions",
+    "Suggestion",
+    "Triple",
+    "evaluate",
+    "read_graph",
+    "read_test",
+    "train",
+]
+
+
+def train(
+    graph: Graph,
+    *,
+    seed: int = 0,
+    task: Literal["links", "relations"] = "links",
+    settings: ModelSettings | None = None,
+    progress: Progress = silent,
+) -> Model:
+    """Train on one graph alone. The task "relations" skips learning whether a link exists."""
+    if not graph.triples:
+        raise InputError("The graph has no links to learn from.")
+    blueprint = Blueprint(graph.relations, settings or ModelSettings())
+    fitter = Fitter(Split(graph, graph.relations), blueprint, seed, learns_links=task == "links")
+    return fitter.finish(fitter.from_nothing(progress))
+
+
+def evaluate(
+    graph: Graph, model: Model, test: Sequence[Triple], link_sample: int | None = None
+) -> Evaluation:
+    """Filtered MRR and Hits@k on `test`; for links, on at most `link_sample` of its triples."""
+    if not test:
+        raise InputError("There are no test links to evaluate on.")
+    return Completer(graph, model, [*graph.valid, *test]).evaluate(test, link_sample)

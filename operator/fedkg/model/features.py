@@ -1,0 +1,60 @@
+"""What the network reads, as tensors: a view of the graph, and pairs of entities in it."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fedkg.model.compiled import Ints, offsets_of
+from fedkg.model.indexed import IndexedGraph, View, both_ways
+from fedkg.model.names import compare_names
+from fedkg.model.paths import Paths
+
+
+@cache
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def tensor(array: np.ndarray) -> Tensor:
+    return torch.from_numpy(np.ascontiguousarray(array)).to(device())
+
+
+class GraphFeatures(NamedTuple):
+    heads: Tensor
+    steps: Tensor
+    tails: Tensor
+    name_shapes: Tensor
+    tally_start: Tensor
+    """Entity i owns the rows from tally_start[i] to tally_start[i + 1] of the next two."""
+    tally_step: Tensor
+    tally: Tensor
+    """How many of the entity's links take that step."""
+
+
+class PairFeatures(NamedTuple):
+    anchors: Tensor
+    targets: Tensor
+    names: Tensor
+    path_start: Tensor
+    path_pair: Tensor
+    path_kind: Tensor
+    path_strength: Tensor
+    kind_steps: Tensor
+
+
+def graph_features(graph: IndexedGraph, view: View) -> GraphFeatures:
+    sources, steps, _ = both_ways(view.links).T
+    keys, tally = np.unique(sources * graph.step_count + steps, return_counts=True)
+    owners, tally_step = np.divmod(keys, graph.step_count)
+    arrays = (*view.links.T, graph.names.shapes, offsets_of(owners, graph.size), tally_step)
+    return GraphFeatures(*map(tensor, (*arrays, tally.astype(np.float32))))
+
+
+def pair_features(graph: IndexedGraph, anchors: Ints, targets: Ints, paths: Paths) -> PairFeatures:
+    names = compare_names(graph.names, anchors, targets)
+    path_pair = np.repeat(np.arange(len(anchors)), np.diff(paths.start))
+    arrays = (anchors, targets, names, paths.start, path_pair, paths.kind, paths.strength, paths.steps)
+    return PairFeatures(*map(tensor, arrays))

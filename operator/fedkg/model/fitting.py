@@ -1,0 +1,68 @@
+"""Train a member's own model to the end, from nothing or from the federation's weights."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from fedkg.model.blueprint import Blueprint, Weights
+from fedkg.model.calibration import CALIBRATION, calibrate
+from fedkg.model.enhancement import BLEND, initial_enhancement
+from fedkg.model.file import Model
+from fedkg.model.holdout import Split
+from fedkg.model.training import Trainer, as_parameters, as_weights
+from fedkg.model.validation import Validator
+from fedkg.progress import Progress
+
+WARM_UP_STEPS = 10
+STEPS_BETWEEN_CHECKS = 10
+BLENDS = (0.001, 0.1, 0.2, 0.4, 0.7)
+
+
+@dataclass(frozen=True)
+class Fitted:
+    weights: Weights
+    loss: float
+
+
+class Fitter:
+    def __init__(self, split: Split, blueprint: Blueprint, seed: int, learns_links: bool = True) -> None:
+        self.split, self.blueprint, self.seed, self.learns_links = split, blueprint, seed, learns_links
+        self.validator = Validator(split, blueprint.settings.path_length, learns_links)
+        self.steps = int(np.clip(20 * math.log2(len(split.links)), 80, 300))
+
+    def from_nothing(self, progress: Progress) -> Fitted:
+        return self._fit(self.blueprint.initial_weights(self.seed), self.steps, 0.01, "Training", progress)
+
+    def from_shared(self, weights: Weights, progress: Progress) -> Fitted:
+        """`weights` may lack the rows of this member's own relations, which come last."""
+        grown = self.blueprint.initial_weights(self.seed)
+        for name, array in grown.items():
+            array[: len(weights[name])] = weights[name]
+        return self._fit(grown, self.steps // 2, 0.004, "Adapting the shared model", progress)
+
+    def finish(self, fitted: Fitted) -> Model:
+        """Add what only validation can set: how much of the enhancement to use, and the calibration."""
+        if not self.learns_links:
+            return Model(self.blueprint, fitted.weights, learned_links=False)
+        parameters = as_parameters(fitted.weights)
+        blend = min(BLENDS, key=lambda blend: float(self.validator.losses(parameters, blend).enhanced.mean()))
+        weights = fitted.weights | {BLEND: np.array([blend], np.float32)}
+        weights[CALIBRATION] = calibrate(as_parameters(weights), self.split)
+        return Model(self.blueprint, weights, tuple(self.split.graph.entities))
+
+    def _fit(self, weights: Weights, steps: int, rate: float, stage: str, progress: Progress) -> Fitted:
+        random = np.random.default_rng(self.seed)
+        if self.learns_links:
+            weights = weights | initial_enhancement(self.split.graph.size, self.blueprint.step_count, random)
+        parameters = as_parameters(weights)
+        best = Fitted(weights, self.validator.loss(parameters))
+        trainer = Trainer(self.split, parameters, random, self.learns_links)
+        for done in range(1, steps + 1):
+            trainer.step(rate * min(done / WARM_UP_STEPS, 1, 2 * (steps + 1 - done) / steps))
+            if (steps - done) % STEPS_BETWEEN_CHECKS == 0 and (
+                loss := self.validator.loss(parameters)
+            ) < best.loss:
+                best = Fitted(as_weights(parameters), loss)
+            progress(stage, done, steps)
+        return best

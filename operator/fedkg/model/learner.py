@@ -1,0 +1,105 @@
+"""One member's private side of a federation: it trains, judges others' updates, and completes its graph."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from fedkg.errors import InputError
+from fedkg.graph.core import Graph, Triple
+from fedkg.model.blueprint import Blueprint, Weights
+from fedkg.model.completer import Completer
+from fedkg.model.enhancement import initial_enhancement, realign
+from fedkg.model.file import Model
+from fedkg.model.fitting import Fitter
+from fedkg.model.holdout import Split
+from fedkg.model.interface import Accuracy, Completion, Update
+from fedkg.model.judging import judge
+from fedkg.model.training import STEPS_PER_EPOCH, Trainer, as_parameters, as_weights
+from fedkg.model.validation import Validator
+from fedkg.progress import Progress, silent
+
+FIRST_RATE = 0.015
+FULL_RATE_ROUNDS = 8
+RATE_DECAY = 0.6
+
+
+class GraphLearner:
+    def __init__(self, graph: Graph, blueprint: Blueprint, private_folder: Path, seed: int) -> None:
+        if not set(graph.relations) & set(blueprint.relations):
+            raise InputError(
+                f"The graph has none of the federation's relations ({', '.join(blueprint.relations)}). "
+                "Map its relation names onto them."
+            )
+        self._graph, self._blueprint, self._folder, self._seed = graph, blueprint, private_folder, seed
+
+    def train(self, weights: Weights, round_number: int, attempt: int) -> Update:
+        steps = self._blueprint.settings.local_epochs * STEPS_PER_EPOCH
+        if not steps:
+            return Update(weights, len(self._split.links))
+        random = np.random.default_rng([self._seed, round_number, attempt])
+        parameters = as_parameters(weights | self._enhancement_before(round_number, random))
+        trainer = Trainer(self._split, parameters, random)
+        # A second attempt follows rejection, so it treads more carefully.
+        rate = FIRST_RATE * RATE_DECAY ** max(0, round_number - FULL_RATE_ROUNDS) / attempt
+        for _ in range(steps):
+            trainer.step(rate)
+        trained = as_weights(parameters)
+        Model(self._blueprint, trained, tuple(self._split.graph.entities)).save(
+            self._checkpoint(round_number)
+        )
+        for stale in self._checkpoints_before(round_number)[:-1]:
+            stale.unlink()
+        return Update({name: trained[name] for name in weights}, len(self._split.links))
+
+    def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, float]:
+        return judge(self._validator, weights, updates)
+
+    def accuracy(self, weights: Weights) -> Accuracy:
+        return self._validator.accuracy(as_parameters(weights))
+
+    def complete(
+        self, weights: Weights, rejected: Collection[Triple] = (), progress: Progress = silent
+    ) -> Completion:
+        # Relations outside the terms take no part in the rounds, and join the model here.
+        own = tuple(name for name in self._graph.relations if name not in self._blueprint.relations)
+        blueprint = replace(self._blueprint, relations=self._blueprint.relations + own)
+        fitter = Fitter(
+            Split(self._graph, blueprint.relations) if own else self._split, blueprint, self._seed
+        )
+        alone = fitter.from_nothing(progress)
+        best = min(fitter.from_shared(weights, progress), alone, key=lambda fitted: fitted.loss)
+        model = fitter.finish(best)
+        return Completion(
+            model.to_bytes(),
+            Completer(self._graph, model).suggest(rejected=rejected, progress=progress),
+            *(fitter.validator.accuracy(as_parameters(fitted.weights)) for fitted in (alone, best)),
+        )
+
+    @cached_property
+    def _split(self) -> Split:
+        return Split(self._graph, self._blueprint.relations)
+
+    @cached_property
+    def _validator(self) -> Validator:
+        return Validator(self._split, self._blueprint.settings.path_length)
+
+    def _enhancement_before(self, round_number: int, random: np.random.Generator) -> Weights:
+        """Read from an earlier round's file, so that a round repeated after a crash starts as it did."""
+        graph = self._split.graph
+        fresh = initial_enhancement(graph.size, graph.step_count, random)
+        for path in self._checkpoints_before(round_number)[-1:]:
+            saved = Model.load(path)
+            if saved.blueprint.relations == self._blueprint.relations:
+                return realign({name: saved.weights[name] for name in fresh}, saved.entities, graph.entities)
+        return fresh
+
+    def _checkpoint(self, round_number: int) -> Path:
+        return self._folder / f"enhancement-{round_number:06}.safetensors"
+
+    def _checkpoints_before(self, round_number: int) -> list[Path]:
+        return sorted(
+            path for path in self._folder.glob("enhancement-*") if path < self._checkpoint(round_number)
+        )

@@ -1,0 +1,59 @@
+"""Scores from trained parameters on one view of a graph."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fedkg.model.compiled import Floats, Ints
+from fedkg.model.enhancement import BLEND, enhancement_logits
+from fedkg.model.features import graph_features, pair_features, tensor
+from fedkg.model.indexed import IndexedGraph, View
+from fedkg.model.network import Parameters, encode_pairs, link_logits, pass_messages, relation_logits
+from fedkg.model.paths import find_paths
+
+PAIRS_AT_ONCE = 16384
+
+
+class Scorer:
+    @torch.no_grad()
+    def __init__(self, parameters: Parameters, graph: IndexedGraph, view: View) -> None:
+        self.parameters, self.graph, self.view = parameters, graph, view
+        self.path_length = parameters["path.steps"].shape[1]
+        self.messages = pass_messages(parameters, graph_features(graph, view))
+
+    @torch.no_grad()
+    def joint(self, anchors: Ints, targets: Ints) -> Tensor:
+        """c + sp for each pair."""
+        paths = find_paths(self.view.adjacency, anchors, targets, self.path_length, self.graph.step_count)
+        pairs = pair_features(self.graph, anchors, targets, paths)
+        context, path_sum, _ = encode_pairs(self.parameters, self.messages, pairs)
+        return context.add_(path_sum)
+
+    @torch.no_grad()
+    def relations(self, heads: Ints, tails: Ints) -> Floats:
+        """log p(r | h, t) for each pair, from the pair as seen from both of its ends."""
+        parts = []
+        for first in range(0, len(heads), PAIRS_AT_ONCE):
+            h, t = heads[first : first + PAIRS_AT_ONCE].copy(), tails[first : first + PAIRS_AT_ONCE].copy()
+            forward = relation_logits(self.parameters, self.joint(h, t), tensor(np.array([False])))
+            backward = relation_logits(self.parameters, self.joint(t, h), tensor(np.array([True])))
+            parts.append(((forward + backward) / 2).log_softmax(dim=1))
+        return torch.cat(parts).cpu().numpy()
+
+    @torch.no_grad()
+    def links(self, anchors: Ints, steps: Ints, targets: Ints) -> Floats:
+        """Logits of `targets`, which is (queries, answers), for the queries (anchor, step, ?)."""
+        p, parts = self.parameters, []
+        answers = targets.shape[1]
+        at_once = max(1, PAIRS_AT_ONCE // answers)
+        for first in range(0, len(anchors), at_once):
+            a, s, t = (array[first : first + at_once] for array in (anchors, steps, targets))
+            joint = self.joint(np.repeat(a, answers), t.flatten())
+            logits = link_logits(p, joint.view(len(a), answers, -1), tensor(s[:, None]))[:, 0]
+            if BLEND in p:
+                logits += p[BLEND] * enhancement_logits(p, tensor(a), tensor(s), tensor(t))
+            parts.append(logits)
+        return torch.cat(parts).cpu().numpy()
+
+    def all_answers(self, anchors: Ints, steps: Ints) -> Floats:
+        return self.links(anchors, steps, np.tile(np.arange(self.graph.size), (len(anchors), 1)))

@@ -1,0 +1,113 @@
+"""Gradient steps on a member's graph. Each step hides a slice of the links and learns to restore it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch.optim.adamw import adamw
+
+from fedkg.model.blueprint import Weights
+from fedkg.model.compiled import Ints, Mask
+from fedkg.model.enhancement import PRIVATE
+from fedkg.model.features import graph_features, tensor
+from fedkg.model.holdout import Split
+from fedkg.model.indexed import reversed_links
+from fedkg.model.network import Parameters, pass_messages
+from fedkg.model.objective import losses, make_batch
+
+STEPS_PER_EPOCH = 10
+NEGATIVES_PER_POOL = 5
+LINK_QUERIES = 512
+"""A step learns every hidden link's relation, but ranks answers for only this many: each costs 20 pairs."""
+PAIRS_AT_ONCE = 32768
+WEIGHT_DECAY = 0.05
+PRIVATE_WEIGHT_DECAY = 0.3
+
+
+def as_parameters(weights: Weights) -> Parameters:
+    return {name: tensor(array.copy()) for name, array in weights.items()}
+
+
+def as_weights(parameters: Parameters) -> Weights:
+    return {name: value.detach().cpu().numpy().copy() for name, value in parameters.items()}
+
+
+def hidden_slices(split: Split, random: np.random.Generator) -> Iterator[Mask]:
+    """Endless; each epoch hides every learnable link once."""
+    groups = np.unique(split.groups[split.learnable])
+    slice_count = min(STEPS_PER_EPOCH, len(groups))
+    slice_of = np.zeros(len(split.groups), np.int64)
+    while True:
+        slice_of[random.permutation(groups)] = np.arange(len(groups)) % slice_count
+        for index in range(slice_count):
+            yield split.learnable & (slice_of[split.groups] == index)
+
+
+@dataclass
+class Trainer:
+    split: Split
+    parameters: Parameters
+    random: np.random.Generator
+    learns_links: bool = True
+
+    def __post_init__(self) -> None:
+        self._slices = hidden_slices(self.split, self.random)
+        self._moments = {
+            name: (torch.zeros_like(value), torch.zeros_like(value), value.new_zeros(()))
+            for name, value in self.parameters.items()
+        }
+        for value in self.parameters.values():
+            value.requires_grad_()
+
+    def step(self, rate: float) -> None:
+        self.accumulate_gradients()
+        for private, decay in ((False, WEIGHT_DECAY), (True, PRIVATE_WEIGHT_DECAY)):
+            self._descend(rate * (3.0 if private else 1), decay, private)
+
+    def accumulate_gradients(self) -> None:
+        split, p = self.split, self.parameters
+        hidden = next(self._slices)
+        view = split.graph.view(split.learnable & ~hidden)
+        messages = pass_messages(p, graph_features(split.graph, view))
+        # Batches go one at a time to bound memory, and share one backward pass over the graph.
+        cut = messages.detach().requires_grad_()
+        queries = self._queries(split.graph.links[hidden])
+        ranked = min(len(queries), LINK_QUERIES) if self.learns_links else 0
+        starts = range(ranked, len(queries), PAIRS_AT_ONCE)
+        parts = [
+            (queries[:ranked], NEGATIVES_PER_POOL),
+            *((queries[i : i + PAIRS_AT_ONCE], 0) for i in starts),
+        ]
+        blend = float("private.entities" in p)
+        for part, per_pool in parts:
+            if len(part):
+                batch = make_batch(split, view, part, per_pool, p["path.steps"].shape[1], self.random)
+                loss = losses(p, cut, batch, blend)
+                total = loss.relation.sum() / len(queries) + (loss.link + loss.enhanced).mean()
+                torch.autograd.backward(total)
+        torch.autograd.backward(messages, cut.grad)
+
+    def _queries(self, links: Ints) -> Ints:
+        """Each link from either end, in random order; from one end only where there are plenty."""
+        queries = np.stack((links, reversed_links(links)))
+        if len(links) > LINK_QUERIES:
+            queries = queries[self.random.integers(2, size=len(links)), np.arange(len(links))]
+        return self.random.permutation(queries.reshape(-1, 3))
+
+    @torch.no_grad()
+    def _descend(self, rate: float, decay: float, private: bool) -> None:
+        p = self.parameters
+        names = [name for name in p if name.startswith(PRIVATE) == private and p[name].grad is not None]
+        if not names:
+            return
+        gradients = [gradient for name in names if (gradient := p[name].grad) is not None]
+        means, squares, counts = map(list, zip(*(self._moments[name] for name in names), strict=True))
+        # The function, because the optimiser class takes over a second to import torch's compiler.
+        adamw(
+            [p[name] for name in names], gradients, means, squares, [], counts,
+            fused=True, amsgrad=False, maximize=False,
+            beta1=0.8, beta2=0.98, eps=1e-8, lr=rate, weight_decay=decay,
+        )  # fmt: skip
+        for name in names:
+            p[name].grad = None
