@@ -4,6 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fedkg.errors import InputError
+from fedkg.graph.tables.delimited import DelimitedTable
+from fedkg.graph.tables.table import filled
+
+_ASKED = ("?", "？")
 
 
 class Query(NamedTuple):
@@ -16,11 +20,18 @@ class Query(NamedTuple):
 
 
 def read_queries(path: Path) -> list[Query]:
+    table = DelimitedTable(path)
     queries = []
-    for number, line in enumerate(path.read_text("utf-8-sig").splitlines(), 1):
-        cells = line.split("\t")
-        if line.strip() and (len(cells) != 3 or cells.count("?") != 1):
-            raise InputError(f"{path}, row {number}: write head, relation and tail, with ? for one of them.")
-        if line.strip():
-            queries.append(Query(number, *(None if cell == "?" else cell for cell in cells)))
+    for number, cells in table.rows():
+        names = [table.text(cells[column]) for column in filled(cells)]
+        parts = [None if name in _ASKED else name for name in names]
+        if len(parts) == 3 and parts.count(None) == 1:
+            queries.append(Query(number, *parts))
+        elif names and [name.casefold() for name in names] != ["head", "relation", "tail"]:
+            raise InputError(
+                f"{path}, row {number}: not a query. "
+                "Write head, relation and tail with tabs between them, and ? in place of exactly one."
+            )
+    if not queries:
+        raise InputError(f"{path}: no queries. Write a triple on each line, with ? in place of one part.")
     return queries

@@ -1,59 +1,157 @@
 """Read a GRAPH: a file, or a folder of files."""
 
-import csv
-import io
+import gc
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Triple
+from fedkg.graph import limits
+from fedkg.graph.core import Graph, Renaming, Triple
 from fedkg.graph.options import ReadOptions
+from fedkg.graph.reading import Link, Reading, Source, some
+from fedkg.graph.sources import files_of, graph_entries, open_sources
+from fedkg.graph.text import fold
 
-SUFFIXES = {".csv", ".tsv", ".txt"}
+
+@dataclass(frozen=True)
+class Contents:
+    """All that was read from one part of a GRAPH."""
+
+    sources: Sequence[Source]
+    readings: Sequence[Reading]
+    passed_over: Sequence[str]
+    options: ReadOptions
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        """How many links each of the file's own relations has."""
+        return Counter(map(itemgetter(1), self._links()))
+
+    @cached_property
+    def renamings(self) -> tuple[Renaming, ...]:
+        """The mapping's names, and one name for a relation that the file spells in several ways."""
+        names = {fold(own): agreed for own, agreed in self.options.rename.items()}
+        reverse = set(map(fold, self.options.reverse))
+        by_use = sorted(self.uses, key=lambda own: (-self.uses[own], own))
+        return tuple(Renaming(own, names.setdefault(fold(own), own), fold(own) in reverse) for own in by_use)
+
+    @cached_property
+    def triples(self) -> tuple[Triple, ...]:
+        """Distinct and sorted, under the agreed names. Self-links are still among them."""
+        links = self._links()
+        changed = {each.own: each for each in self.renamings if each.reverse or each.own != each.agreed}
+        if changed:
+            links = (
+                each.turn(Triple(*link), each.agreed) if (each := changed.get(link[1])) else link
+                for link in links
+            )
+        ordered = list(dict.fromkeys(links))
+        # Three stable sorts of strings are several times faster than one of tuples.
+        for part in (2, 1, 0):
+            ordered.sort(key=itemgetter(part))
+        with _collector_paused():
+            return tuple(map(Triple._make, ordered))
+
+    @cached_property
+    def items(self) -> dict[str, str]:
+        items: dict[str, str] = {}
+        for reading in self.readings:
+            items |= {item: label for item, label in reading.items.items() if not items.get(item)}
+        return items
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.passed_over, *(note for reading in self.readings for note in reading.notes)]
+
+    def _links(self) -> Iterable[Link]:
+        return chain.from_iterable(reading.links for reading in self.readings)
+
+
+def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
+    """The graph proper: in a fixed split, `train.*`."""
+    contents = _read_part(path, "train", options)
+    if not contents.sources:
+        raise InputError(f"{path}: no graph file in this folder. Add one, such as a .csv, .tsv or .xlsx.")
+    if not contents.uses:
+        found = [f"{reading.place}: {reading.layout}" for reading in contents.readings]
+        cure = "Add some, or name the columns that hold them with --links."
+        raise InputError("\n".join([f"{path}: no links. {cure}", *found, *contents.notes]))
+    own = set(map(fold, contents.uses))
+    for name in [*contents.options.rename, *contents.options.reverse]:
+        if fold(name) not in own:
+            choice = some(sorted(contents.uses), 30)
+            raise InputError(f"{path}: no relation {name} to rename or reverse. Choose from: {choice}.")
+    return contents
 
 
 def read_graph(path: Path, options: ReadOptions | None = None) -> Graph:
-    files = _graph_files(path)
-    train = _split(path, "train") or [file for file in files if file not in _split(path, "test")]
-    graph = Graph.of(triple for file in train for triple in _triples(file))
-    if not graph.triples:
-        raise InputError(f"{path}: no links found. Give a file with head, relation and tail columns.")
-    valid = Graph.of(triple for file in _split(path, "valid") for triple in _triples(file))
-    return Graph(graph.triples, valid.triples)
+    return graph_of(path, read_contents(path, options))
+
+
+def graph_of(path: Path, contents: Contents) -> Graph:
+    triples = _without_self_links(contents.triples)
+    if not triples:
+        raise InputError(f"{path}: every link joins a name to itself. Check which columns are read.")
+    valid = _read_part(path, "valid", contents.options)
+    notes = contents.notes + valid.notes
+    if count := len(contents.triples) - len(triples):
+        notes.append(f"{path}: skipped {count:,}: a link from a name to itself")
+    linked = {end for head, _, tail in triples for end in (head, tail)} if contents.items else set()
+    return Graph(
+        triples,
+        _without_self_links(valid.triples),
+        unlinked=tuple(sorted(contents.items.keys() - linked)),
+        labels={item: label for item, label in contents.items.items() if label and label != item},
+        renamings=contents.renamings,
+        notes=tuple(notes),
+    )
 
 
 def read_test(path: Path, options: ReadOptions | None = None) -> tuple[Triple, ...]:
-    return tuple(sorted({triple for file in _split(path, "test") for triple in _triples(file)}))
+    """The links of `test.*`, for evaluation alone."""
+    return _read_part(path, "test", options).triples
 
 
 def find_members(folder: Path) -> dict[str, Path]:
+    """Each member's GRAPH, by the member's name."""
     if not folder.is_dir():
-        raise InputError(f"{folder}: not a folder. Give a folder with one graph per member.")
-    return {
-        path.name if path.is_dir() else path.stem: path
-        for path in sorted(folder.iterdir())
-        if not path.name.startswith(".") and (path.is_dir() or path.suffix.lower() in SUFFIXES)
-    }
+        raise InputError(f"{folder}: not a folder. Give a folder with one graph for each member.")
+    members: dict[str, Path] = {}
+    for path in graph_entries(folder):
+        name = path.name if path.is_dir() else path.stem
+        if members.setdefault(name, path) != path:
+            raise InputError(f"{members[name]} and {path} are both member {name}. Rename or remove one.")
+    return members
 
 
-def _graph_files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder.")
-    return [file for file in find_members(path).values() if file.is_file()] if path.is_dir() else [path]
+def _read_part(path: Path, part: str, options: ReadOptions | None) -> Contents:
+    options = options or ReadOptions()
+    sources, passed_over = open_sources(files_of(path, part), options)
+    readings: list[Reading] = []
+    for source in sources:
+        with _collector_paused():
+            readings.append(source.read())
+        limits.require_count(path, sum(len(reading.links) for reading in readings), limits.LINKS, "links")
+    return Contents(sources, readings, passed_over, options)
 
 
-def _split(path: Path, part: str) -> list[Path]:
-    return [file for file in _graph_files(path) if file.stem == part] if path.is_dir() else []
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Searching millions of new tuples for cycles, which they cannot hold, would double the time to read."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
-def _triples(path: Path) -> list[Triple]:
-    text = io.StringIO(path.read_text("utf-8-sig"))
-    rows = (
-        csv.reader(text) if path.suffix == ".csv" else csv.reader(text, "excel-tab", quoting=csv.QUOTE_NONE)
-    )
-    triples = []
-    for number, row in enumerate(rows, 1):
-        if row and len(row) != 3:
-            raise InputError(f"{path}, row {number}: {len(row)} cells. Write head, relation and tail.")
-        if row and row != ["head", "relation", "tail"]:
-            triples.append(Triple(*row))
-    return triples
+def _without_self_links(triples: Iterable[Triple]) -> tuple[Triple, ...]:
+    return tuple([triple for triple in triples if triple[0] != triple[2]])

@@ -7,13 +7,14 @@ from pathlib import Path
 
 from fedkg.atomic import write_atomically
 from fedkg.graph.core import Graph, Suggestion, Triple
+from fedkg.graph.text import guard
 
 
 def write_suggestions(path: Path, suggestions: Sequence[Suggestion], graph: Graph) -> None:
     """Write CSV, with the byte-order mark by which spreadsheets know UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in row]
+        [guard(cell) if isinstance(cell, str) else cell for cell in row]
         for row in suggestion_rows(suggestions, graph)
     )
     write_atomically(path, text.getvalue().encode("utf-8-sig"))

@@ -1,0 +1,1 @@
+"""Graphs kept as documents: RDF, GraphML and CASE."""

@@ -1,0 +1,59 @@
+"""What the readers of every format fill in."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from fedkg.graph.core import Triple
+
+Link = tuple[str, str, str]
+UNNAMED_RELATION = "linked_to"
+
+
+@dataclass
+class Reading:
+    """A file or one sheet of it, as it stands: with repeats, self-links and its own relation names."""
+
+    place: str
+    layout: str
+    links: list[Link] = field(default_factory=list)
+    items: dict[str, str] = field(default_factory=dict)
+    """The entities that are listed in their own right, each with its label or ""."""
+    remarks: list[str] = field(default_factory=list)
+    skipped: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The numbers of the rows left out, by reason."""
+
+    def skip(self, number: int, reason: str) -> None:
+        self.skipped[reason].append(number)
+
+    def add_item(self, number: int, entity: str, label: str) -> None:
+        if not self.items.get(entity):
+            self.items[entity] = label
+        elif label and label != self.items[entity]:
+            self.skip(number, "a second name for an id, which keeps its first")
+
+    @property
+    def notes(self) -> list[str]:
+        skipped = [
+            f"skipped {len(rows):,} ({'row' if len(rows) == 1 else 'rows'} {some(rows)}): {reason}"
+            for reason, rows in self.skipped.items()
+        ]
+        return [f"{self.place}: {note}" for note in [*self.remarks, *skipped]]
+
+
+class Source(Protocol):
+    """A file, or one sheet of it, whose layout is known."""
+
+    @property
+    def path(self) -> Path: ...
+
+    def read(self) -> Reading: ...
+
+    def add(self, links: Sequence[Triple], content: bytes) -> bytes:
+        """The file's `content` with `links` written in, and all else kept."""
+
+
+def some(things: Sequence[object], limit: int = 5) -> str:
+    return ", ".join(map(str, things[:limit])) + (", …" if len(things) > limit else "")

@@ -1,0 +1,24 @@
+"""What was read from a graph, in words."""
+
+from collections.abc import Iterator
+
+from fedkg.graph.core import Graph
+from fedkg.graph.read import Contents
+
+
+def summary_lines(contents: Contents, graph: Graph) -> Iterator[str]:
+    for reading in contents.readings:
+        yield f"{reading.place}: {reading.layout}"
+    yield from contents.notes
+    linked = {end for head, _, tail in graph.triples for end in (head, tail)}
+    yield ""
+    yield f"Links: {contents.uses.total():,} read, {len(contents.triples):,} distinct"
+    if graph.valid:
+        yield f"Held out for validation: {len(graph.valid):,}"
+    yield f"Entities: {len(linked):,} linked, {len(graph.unlinked):,} without links"
+    yield f"Relations: {len(graph.relations):,}"
+    examples = {link[1]: link for reading in contents.readings for link in reversed(reading.links)}
+    for own, agreed, reverse in contents.renamings:
+        head, _, tail = examples[own]
+        mapped = ("" if own == agreed else f" as {agreed}") + (", reversed" if reverse else "")
+        yield f"{contents.uses[own]:>9,}  {own}{mapped}, such as: {graph.label(head)} → {graph.label(tail)}"

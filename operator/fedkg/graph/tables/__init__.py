@@ -1,0 +1,1 @@
+"""Graphs kept as tables: CSV, TSV and workbooks."""

@@ -1,0 +1,38 @@
+"""Several links in one cell."""
+
+import re
+from collections.abc import Container, Iterator
+
+_NEVER_IN_NAMES = re.compile(r"[;；|\r\n]")
+_COMMA = re.compile(r"([,，、])")
+_NOTHING = {"", "-", "--", "—", "–", "/", "none", "n/a", "na", "nan", "null", "nil", "无", "暂无", "没有"}
+_MOST_COMMAS_IN_A_NAME = 8
+
+
+def split_list(cell: str, known: Container[str], *, commas_may_be_text: bool) -> list[str]:
+    """Cut a cell into names, but never through a `known` one such as "Ratios, rates and scale"."""
+    cell = cell.strip()
+    if cell in known:
+        return [cell]
+    wrapping = " '\"" if cell.startswith("[") and cell.endswith("]") else ""
+    names = []
+    for part in _NEVER_IN_NAMES.split(cell[1:-1] if wrapping else cell):
+        pieces = [piece.strip().strip(wrapping) for piece in _split_commas(part, known)]
+        if commas_may_be_text and not all(piece in known or re.search(r"\d", piece) for piece in pieces):
+            pieces = [part.strip()]
+        for piece in pieces:
+            words = piece.split()
+            spaced = piece not in known and all(word in known or word.isdecimal() for word in words)
+            names += words if spaced else [piece]
+    return [name for name in names if name in known or name.casefold() not in _NOTHING]
+
+
+def _split_commas(text: str, known: Container[str]) -> Iterator[str]:
+    parts = _COMMA.split(text)  # Pieces at even places, with their commas between.
+    start = 0
+    while start < len(parts):
+        furthest = min(len(parts), start + 1 + 2 * _MOST_COMMAS_IN_A_NAME)
+        ends = (end for end in range(furthest, start, -2) if "".join(parts[start:end]).strip() in known)
+        end = next(ends, start + 1)
+        yield "".join(parts[start:end])
+        start = end + 1

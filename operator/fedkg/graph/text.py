@@ -1,0 +1,56 @@
+"""Text as people save it, and names as fedkg keeps them."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+import chardet
+
+from fedkg.errors import InputError
+
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252")
+_BREAKS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff\ud800-\udfff]+")
+_FORMULA = re.compile(r"'*[=+\-@]")
+_LABEL_LENGTH = 160
+
+
+def decode(path: Path, content: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text, and the encoding it was in."""
+    encoding = encoding or str(
+        chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    )
+    try:
+        return content.decode(encoding).removeprefix("\ufeff"), encoding
+    except (UnicodeError, LookupError) as error:
+        raise InputError(
+            f"{path}: not readable as text. Save it as UTF-8, or name its encoding with --encoding."
+        ) from error
+
+
+def clean(text: str) -> str:
+    """A name on one line, without the differences that nobody can see."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    visible = text.replace("\xa0", " ").replace("\u200b", "").replace("\ufeff", "")
+    return unicodedata.normalize("NFC", _BREAKS.sub(" ", visible).strip())
+
+
+def caption(text: str) -> str:
+    """A label from text that may run to paragraphs: its heading, or else its start."""
+    heading = re.match(r"([^\r\n]+)[:：] *[\r\n]", text.strip())
+    line = clean(heading[1] if heading else text)
+    return line if len(line) <= _LABEL_LENGTH else line[: _LABEL_LENGTH - 1].rstrip() + "…"
+
+
+def fold(name: str) -> str:
+    """A key under which "Part of", "part_of" and "partOf" are the same."""
+    return re.sub(r"[\s_\-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def guard(cell: str) -> str:
+    """Keep a spreadsheet from running a CSV cell as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
