@@ -11,9 +11,9 @@ from fedkg.graph.text import guard
 
 
 def write_suggestions(path: Path, suggestions: Sequence[Suggestion], graph: Graph) -> None:
-    """Write CSV, with the byte-order mark by which spreadsheets know UTF-8."""
+    """Write CSV (or TSV, if the name ends so), with the byte-order mark by which spreadsheets know UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(
+    csv.writer(text, "excel-tab" if path.suffix.lower() == ".tsv" else "excel").writerows(
         [guard(cell) if isinstance(cell, str) else cell for cell in row]
         for row in suggestion_rows(suggestions, graph)
     )
@@ -33,4 +33,10 @@ def suggestion_rows(suggestions: Sequence[Suggestion], graph: Graph) -> Iterator
         head, _, tail = graph.in_own_words(suggestion.triple)
         paths = (", ".join(" ".join(shown(step)) for step in path) for path in suggestion.evidence)
         ids = [head, tail] if graph.labels else []
-        yield [rank, *shown(suggestion.triple), round(suggestion.probability, 4), " | ".join(paths), *ids]
+        yield [
+            rank,
+            *shown(suggestion.triple),
+            round(float(suggestion.probability), 4),
+            " | ".join(paths),
+            *ids,
+        ]
