@@ -1,4 +1,7 @@
-"""Read a GRAPH: a file, or a folder of files."""
+"""Read a GRAPH: a file, or a folder of files.
+
+The first line of an error may be published in a status, so whatever quotes the file goes on later lines.
+"""
 
 import gc
 from collections import Counter
@@ -86,7 +89,9 @@ def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
     for name in [*contents.options.rename, *contents.options.reverse]:
         if fold(name) not in own:
             choice = some(sorted(contents.uses), 30)
-            raise InputError(f"{path}: no relation {name} to rename or reverse. Choose from: {choice}.")
+            raise InputError(
+                f"{path}: no relation {name} to rename or reverse. Correct it.\nIt has: {choice}"
+            )
     return contents
 
 

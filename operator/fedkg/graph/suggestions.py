@@ -9,6 +9,8 @@ from fedkg.atomic import write_atomically
 from fedkg.graph.core import Graph, Suggestion, Triple
 from fedkg.graph.text import guard
 
+_NO_PATH = "no short path; inferred from the links around both"
+
 
 def write_suggestions(path: Path, suggestions: Sequence[Suggestion], graph: Graph) -> None:
     """Write CSV (or TSV, if the name ends so), with the byte-order mark by which spreadsheets know UTF-8."""
@@ -37,6 +39,6 @@ def suggestion_rows(suggestions: Sequence[Suggestion], graph: Graph) -> Iterator
             rank,
             *shown(suggestion.triple),
             round(float(suggestion.probability), 4),
-            " | ".join(paths),
+            " | ".join(paths) or _NO_PATH,
             *ids,
         ]

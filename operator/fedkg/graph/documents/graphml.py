@@ -73,7 +73,7 @@ class GraphML:
         }
         if chosen and fold(chosen) not in declared:
             raise InputError(
-                f"{self.path}: no {kind} attribute {chosen}. Choose from: {', '.join(declared)}."
+                f"{self.path}: no {kind} attribute {chosen}. Correct it.\nIt has: {', '.join(declared)}"
             )
         keys = [declared[name] for name in ([fold(chosen)] if chosen else usual) if name in declared]
         return {key.get("id", ""): key.findtext("{*}default", "") for key in keys}

@@ -22,8 +22,8 @@ def parse_xml(path: Path, content: bytes) -> Element:
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         raise InputError(
-            f"{path}, line {error.lineno}: not usable XML ({error.msg}). "
-            "Export it again, as one file that includes no other."
+            f"{path}, line {error.lineno}: not usable XML. "
+            f"Export it again, as one file that includes no other.\n{error.msg}"
         ) from error
 
 

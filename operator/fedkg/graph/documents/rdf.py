@@ -106,7 +106,7 @@ def _parse(path: Path, text: str, syntax: str) -> set[tuple[Any, Any, Any]]:
     except Exception as error:  # Each of rdflib's parsers raises errors of its own.
         cause = caption(" ".join(str(error).split()))
         raise InputError(
-            f"{path}: not valid {_NAMES[syntax]} ({cause}). Correct it, or export it again."
+            f"{path}: not valid {_NAMES[syntax]}. Correct it, or export it again.\n{cause}"
         ) from error
     # The store also holds the named graphs of JSON-LD.
     return {statement for statement, _ in graph.store.triples((None, None, None), None)}

@@ -25,13 +25,12 @@ _ENDS = (
 )
 _ID = "(id|编号)"
 _NAME = "(name|label|title|名称|名)?"
-RELATION = (
+RELATION_WORDS = (
     ":type",
-    "(relation|relationship|rel|predicate|edge|link|association)s?(type|name|label)?",
+    "(typeof|kindof)?(relation|relationship|rel|predicate|edge|link|association)s?(type|kind|name|label)?",
     "(关系|关联|边)(类型|名称|名)?|谓语|谓词",
-    "type|类型|interaction|property",
-    "label",
 )
+_RELATION = (*RELATION_WORDS, "type|类型|interaction|property", "label")
 _DETAIL = re.compile(r"|id|weight|score|confidence|notes?|comments?|description|权重|备注|说明|序号|编号")
 
 
@@ -107,7 +106,7 @@ def find_edges(header: Header, options: ReadOptions) -> EdgeTable | None:
     # Gephi's Type column says only whether a link has a direction.
     taken |= {column for column in range(len(header.cells)) if _holds_directions(header, column)}
     rest = Header(header.table, 0, ["" if at in taken else cell for at, cell in enumerate(header.cells)], ())
-    relation = header.column(options.relation) if options.relation else rest.find(*RELATION)
+    relation = header.column(options.relation) if options.relation else rest.find(*_RELATION)
     if relation is not None and (options.relation or header.values(relation) or not header.sample):
         return EdgeTable(header, head, relation, tail)
     certain = options.tail or header.keys[head.column] == ":startid" or relation is not None

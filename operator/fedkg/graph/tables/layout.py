@@ -9,7 +9,7 @@ from itertools import islice
 from fedkg.errors import InputError
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.reading import some
-from fedkg.graph.tables.edges import RELATION, EdgeTable, End, find_edges, find_ends
+from fedkg.graph.tables.edges import RELATION_WORDS, EdgeTable, End, find_edges, find_ends
 from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.item_layouts import find_items
 from fedkg.graph.tables.items import ItemTable
@@ -109,7 +109,9 @@ def _complete_mapping(
     for reference in _references(options):
         if headers and all(header.column(reference) is None for header in headers):
             names = list(dict.fromkeys(caption(name) for header in headers for name in header.names if name))
-            raise InputError(f"{tables[0].place}: no column {reference}. Choose from: {some(names, 30)}.")
+            raise InputError(
+                f"{tables[0].place}: no column {reference}. Name one of its own.\nIt has: {some(names, 30)}"
+            )
     if tables and not any(found):
         raise InputError(
             f"{tables[0].place}: the mapping is incomplete. Give --head and --tail for one link per row, "
@@ -158,10 +160,12 @@ def _plain(table: Table, top: list[Row], *, beside_headers: bool) -> EdgeTable:
 def _may_be_header(first: Header, columns: tuple[int, ...]) -> bool:
     if {name for name in first.names if name} & {name for at in columns for name in first.values(at)}:
         return False
-    if find_ends(first) or first.find(*RELATION[:3]) is not None:
-        return bool(first.sample)
+    if find_ends(first) or first.find(*RELATION_WORDS) in columns[1:]:
+        return True
+    # Tab-separated triples usually come without a header. Other tables usually have one, in any language.
     rows, relations = len(first.sample), len(set(first.values(columns[1])))
-    return rows >= _ENOUGH_TO_JUDGE and (relations <= rows / 3 or relations == rows >= 3 * _ENOUGH_TO_JUDGE)
+    unlike_the_rest = rows >= _ENOUGH_TO_JUDGE and (relations <= rows / 3 or relations == rows)
+    return unlike_the_rest and not first.table.format.startswith("tab")
 
 
 def _ambiguous(first: Header, *, by_name: bool) -> InputError:
@@ -178,8 +182,8 @@ def _ambiguous(first: Header, *, by_name: bool) -> InputError:
             f"If it is a link, try: {_guess_mapping(first, numbers)}"
         )
     return InputError(
-        f"{place}: cannot tell which columns hold the links.\n{advice}\n"
-        "Use --head, --relation and --tail for one link per row, or --head and --links for one item per row."
+        f"{place}: cannot tell which columns hold the links. Name them: --head, --relation and --tail "
+        f"for one link per row, or --head and --links for one item per row.\n{advice}"
     )
 
 

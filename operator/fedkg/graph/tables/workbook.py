@@ -53,7 +53,7 @@ def open_sheets(path: Path, wanted: str | None) -> list[Sheet]:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise InputError(
-            f"{path}: not a readable workbook ({error}). Save it again as .xlsx, without a password."
+            f"{path}: not a readable workbook. Save it again as .xlsx, without a password.\n{error}"
         ) from error
 
 
@@ -72,7 +72,9 @@ def _choose(path: Path, sheets: list[Any], wanted: str | None) -> list[Any]:
         return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     if chosen := [sheet for sheet in sheets if fold(sheet.title) == fold(wanted)]:
         return chosen
-    raise InputError(f"{path}: no sheet {wanted}. Choose from: {', '.join(sheet.title for sheet in sheets)}.")
+    raise InputError(
+        f"{path}: no sheet {wanted}. Name one of its own.\nIt has: {', '.join(sheet.title for sheet in sheets)}"
+    )
 
 
 def _load(path: Path, sheet: Any, archive: zipfile.ZipFile) -> Sheet:

@@ -5,7 +5,7 @@ const WORDS = {
   federation: ["Federation", "联邦"],
   title: [(n) => `${n} ${n === "1" ? "link" : "links"} your graph may be missing`, (n) => `图谱可能缺少的 ${n} 条关联`],
   lead: [
-    "The dashed arrow is the suggestion. The solid ones are links you already have that point to it.",
+    "The dashed arrow is the suggestion. The solid ones are links you already have that support it.",
     "虚线箭头是建议的关联，实线箭头是图谱中支持它的已有关联。",
   ],
   move: ["Move", "移动"],
@@ -26,7 +26,7 @@ const WORDS = {
   evidence: ["Evidence", "依据"],
   namedLike: ["similar name", "名称相近"],
   noPath: [
-    "No short path joins them. The suggestion rests on the links around each.",
+    "No short path; inferred from the links around both.",
     "两者之间没有短路径，此建议依据各自周围的关联。",
   ],
   shown: [(n, all) => `Showing ${n} of ${all}`, (n, all) => `已显示 ${n} 条，共 ${all} 条`],
