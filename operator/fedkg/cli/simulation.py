@@ -1,5 +1,75 @@
 """Commands that run a whole federation on this machine."""
 
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from fedkg.cli.console import progress_bars
+
+if TYPE_CHECKING:
+    from fedkg.simulate.run import Simulation
 
 app = typer.Typer()
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Output folder. An interrupted run resumes there.")]
+
+
+@app.command()
+def demo(out: Out = Path("fedkg-demo")) -> None:
+    """Run `simulate` on the bundled example: six schools with model-written curricula."""
+    from fedkg.simulate.run import EXAMPLE
+
+    simulate(EXAMPLE, out)
+
+
+@app.command()
+def simulate(
+    members: Annotated[Path, typer.Argument(help="Folder with one graph for each member, named after it.")],
+    out: Out,
+    seed: Annotated[int, typer.Option(min=0, max=2**31 - 1, help="The same seed gives the same models.")] = 0,
+    manifest: Annotated[
+        Path | None, typer.Option(help="Federation manifest. Default: MEMBERS/federation.yaml, if it exists.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one a core.")] = None,
+) -> None:
+    """Run a federation to convergence, and write each member's model and suggestions."""
+    from fedkg.simulate import run
+
+    with progress_bars() as progress:
+        result = run.simulate(members, out, seed, manifest, progress, workers=workers)
+    _print_result(result, out)
+
+
+def _print_result(result: "Simulation", out: Path) -> None:
+    members = result.members.values()
+    headers = ("Updates\naccepted", "Trust", "Link MRR\nalone", "Link MRR\njoined", "Suggested\nlinks")
+    table = Table(
+        Column("Member", overflow="fold"),
+        *(Column(header, justify="right") for header in headers),
+        box=box.SIMPLE_HEAD,
+    )
+    for name, member in result.members.items():
+        table.add_row(
+            name,
+            f"{member.accepted}/{member.accepted + member.rejected}",
+            f"{member.trust:.2f}",
+            f"{member.alone.link_mrr:.3f}",
+            f"{member.joined.link_mrr:.3f}",
+            str(member.suggestions),
+        )
+    accepted, rejected = sum(each.accepted for each in members), sum(each.rejected for each in members)
+    ending = "Converged after" if result.converged else "Stopped, not converged, at the limit of"
+    output = Console(markup=False, highlight=False, emoji=False)
+    output.print(f"{ending} {len(result.rounds)} rounds: {accepted} updates accepted, {rejected} rejected.")
+    output.print(table)
+    output.print(
+        f"Mean link MRR on validation links: {fmean(each.alone.link_mrr for each in members):.3f} alone, "
+        f"{fmean(each.joined.link_mrr for each in members):.3f} joined.\n"
+        f"Open {out / '<member>' / 'report.html'}, or suggestions.csv beside it.",
+        soft_wrap=True,
+    )

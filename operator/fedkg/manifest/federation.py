@@ -88,7 +88,7 @@ class Rules(Section):
     )
     reveal_seconds: int = Field(default=120, ge=1, le=2_592_000, description="Deadline for revealing scores.")
     retain_rounds: int = Field(
-        default=10,
+        default=30,
         ge=2,
         le=10_000,
         description="Updates of this many latest rounds stay in storage. Global models always stay.",

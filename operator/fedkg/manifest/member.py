@@ -32,9 +32,17 @@ class MemberConfig(Section):
         validate_default=True,
         description="Folder for this member's secret and private parameters. Keep it between runs.",
     )
+    secret: LocalPath | None = Field(
+        default=None,
+        description="File of at least 32 secret bytes. With none, one is made in the private folder.",
+    )
     output: LocalPath = Field(
         default=Path("output"), validate_default=True, description="Folder for the model and the suggestions."
     )
+
+    @property
+    def secret_path(self) -> Path:
+        return self.secret or self.private / "secret"
 
     @model_validator(mode="after")
     def _has_own_store(self) -> Self:

@@ -39,7 +39,7 @@ def encode(weights: Weights) -> bytes:
 
 def decode(content: bytes, shapes: Mapping[str, tuple[int, ...]]) -> Weights:
     try:
-        tensors = dict(safetensors.deserialize(content))
+        tensors = dict(safetensors.deserialize(content))  # type: ignore[no-untyped-call]
     except safetensors.SafetensorError as error:
         raise Unusable("malformed", "not a safetensors file") from error
     found = {name: (tensor["dtype"], tuple(tensor["shape"])) for name, tensor in tensors.items()}

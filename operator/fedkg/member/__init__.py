@@ -1,0 +1,1 @@
+"""One member: what it does next, and the loop that does it."""

@@ -1,0 +1,107 @@
+"""One institution without a cluster: look at the ledger, decide, act, until the federation has finished."""
+
+import logging
+import time
+from contextlib import closing
+
+from fedkg.errors import InputError
+from fedkg.graph.names import unmapped_relations
+from fedkg.ledger.interface import CallRefused, Ledger, LedgerUnreachable
+from fedkg.ledger.reading import read_head, read_view
+from fedkg.manifest.document import read_document
+from fedkg.manifest.federation import Federation
+from fedkg.manifest.member import MemberConfig
+from fedkg.manifest.terms import differences, to_terms
+from fedkg.member.decide import Identity, Send, Stopwatch, Task, Wait, decide
+from fedkg.member.runner import MakeLearner, Runner, graph_learner
+from fedkg.member.status import describe
+from fedkg.store.interface import StoreError
+from fedkg.store.weights import Unusable
+from fedkg_chaincode.records import View
+
+log = logging.getLogger(__name__)
+
+FIRST_PAUSE_SECONDS = 0.25
+LONGEST_PAUSE_SECONDS = 10.0
+
+
+def run_member(config: MemberConfig, make_learner: MakeLearner = graph_learner) -> None:
+    """Take part until the federation finishes, then complete the graph. Safe to kill and start again."""
+    spec = read_document(config.federation, Federation).spec
+    if missing := [member for member in spec.members if member not in config.stores]:
+        raise InputError(
+            f"{config.federation}: no store is set for {', '.join(missing)}. Add each under `stores`."
+        )
+    with closing(Runner(config, make_learner)) as runner:
+        me = Identity(config.member, to_terms(spec), runner.secret)
+        for note in (*runner.graph.notes, *unmapped_relations(runner.graph, spec.blueprint().relations)):
+            log.warning("%s", note)
+        # Loaded before the terms are approved, so that no deadline runs meanwhile.
+        runner.learner(me.terms)
+        _Loop(runner, me).run()
+
+
+class _Loop:
+    def __init__(self, runner: Runner, me: Identity) -> None:
+        self._runner = runner
+        self._me = me
+        self._stopwatch = Stopwatch()
+        self._last_said = ""
+
+    def run(self) -> None:
+        pause = FIRST_PAUSE_SECONDS
+        while True:
+            try:
+                if self._take_turn():
+                    return
+                pause = FIRST_PAUSE_SECONDS
+            except (LedgerUnreachable, StoreError, Unusable) as error:
+                self._say(f"Trying again: {error}", logging.WARNING)
+                time.sleep(pause)
+                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+
+    def _take_turn(self) -> bool:
+        """Whether this member's work is over."""
+        view = read_view(self._runner.ledger)
+        match action := decide(view, self._me, self._stopwatch.observe(view)):
+            case Send():
+                self._send(action, view)
+            case Task():
+                self._say(f"Round {action.round}: {action.kind}.")
+                self._runner.perform(action, view)
+                if action.kind == "complete":
+                    self._say(describe(view, self._me.name).summary)
+                    return True
+            case Wait():
+                self._say(action.reason)
+                rest(self._runner.ledger, action, view["head"]["step"])
+        return False
+
+    def _send(self, send: Send, view: View) -> None:
+        try:
+            self._runner.ledger.submit(send.operation, send.arguments)
+        except CallRefused as refusal:
+            if send.operation == "approve":
+                fields = differences(self._me.terms, view["terms"]) if view["terms"] else []
+                lines = [
+                    f"{self._runner.config.federation}: the ledger refuses these terms: {refusal}.",
+                    *fields,
+                ]
+                raise InputError("\n  ".join(lines)) from None
+            # As a rule another member was quicker, and the next look shows it.
+            log.debug("%s was refused: %s", send.operation, refusal)
+            self._runner.ledger.wait(FIRST_PAUSE_SECONDS)
+
+    def _say(self, message: str, level: int = logging.INFO) -> None:
+        if message != self._last_said:
+            log.log(level, "%s", message)
+        self._last_said = message
+
+
+def rest(ledger: Ledger, wait: Wait, step: int) -> None:
+    """Sleep through a `Wait`. Most events cost only a look at the head, whatever the federation's size."""
+    until = time.monotonic() + wait.seconds
+    while (left := until - time.monotonic()) > 0 and ledger.wait(left):
+        if not wait.patience or read_head(ledger)["step"] != step:
+            return
+        until = min(until, time.monotonic() + wait.patience)

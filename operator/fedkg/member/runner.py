@@ -1,0 +1,126 @@
+"""Carry out one member's tasks. The simulator, `member run` and a Kubernetes Job all use this."""
+
+import logging
+from collections.abc import Callable
+from functools import cached_property, partial
+from pathlib import Path
+
+from fedkg.graph.core import Graph
+from fedkg.graph.decisions import read_rejected
+from fedkg.graph.read import read_graph
+from fedkg.ledger.connect import open_ledger
+from fedkg.ledger.interface import CallRefused, Ledger
+from fedkg.ledger.reading import read_head, read_round, read_rounds, read_view
+from fedkg.manifest.member import MemberConfig
+from fedkg.manifest.terms import from_terms
+from fedkg.member.decide import Send, Task
+from fedkg.member.retention import prune
+from fedkg.member.secret import load_secret
+from fedkg.model.blueprint import Blueprint
+from fedkg.model.interface import Learner
+from fedkg.store.connect import open_stores
+from fedkg.store.interface import StoreError
+from fedkg.store.weights import WeightStores
+from fedkg.tasks import round as tasks
+from fedkg.tasks.complete import complete
+from fedkg.tasks.sealing import derive, seal
+from fedkg_chaincode.records import Round, Terms, View
+
+log = logging.getLogger(__name__)
+
+STORE_PATIENCE_SECONDS = 60
+
+MakeLearner = Callable[[Graph, Blueprint, Path, int], Learner]
+"""Takes the graph, the blueprint, the private folder and a seed."""
+
+
+def graph_learner(graph: Graph, blueprint: Blueprint, private: Path, seed: int) -> Learner:
+    from fedkg.model.learner import GraphLearner
+
+    return GraphLearner(graph, blueprint, private, seed)
+
+
+class Runner:
+    """Keep one alive across tasks: it holds the graph, the learner and the connections."""
+
+    def __init__(self, config: MemberConfig, make_learner: MakeLearner = graph_learner) -> None:
+        self.config = config
+        self.secret = load_secret(config.secret_path)
+        self.stores = open_stores(config.stores)
+        self.ledger: Ledger = open_ledger(config.ledger, config.member)
+        self._make_learner = make_learner
+        self._learner: Learner | None = None
+        self._result: tuple[Task, Send] | None = None
+
+    @cached_property
+    def graph(self) -> Graph:
+        return read_graph(self.config.graph, self.config.read)
+
+    def learner(self, terms: Terms) -> Learner:
+        if self._learner is None:
+            seed = int.from_bytes(derive(self.secret, "training")[:4]) >> 1
+            self._learner = self._make_learner(
+                self.graph, from_terms(terms).blueprint(), self.config.private, seed
+            )
+        return self._learner
+
+    def perform(self, task: Task, view: View | None = None) -> None:
+        """Do the task and put its result on the ledger. One that is done or overtaken is left alone.
+
+        A `complete` task can run in any phase, and uses the latest global model.
+        """
+        view = view or read_view(self.ledger)
+        terms, round_, member = view["terms"], view["round"], self.config.member
+        if terms is None or round_ is None:
+            return
+        stores = WeightStores(self.stores, member, from_terms(terms).blueprint(), terms["seed"])
+        if task.kind == "complete":
+            self._complete(terms, stores)
+        elif view["head"]["step"] == task.step and member not in view["acted"]:
+            # Kept, so that a ledger which is down for a while does not cost the work again.
+            if self._result is None or self._result[0] != task:
+                self._result = task, self._work(task, terms, round_, stores)
+            self._submit(task, self._result[1])
+        self._prune(round_["number"], terms, stores)
+
+    def close(self) -> None:
+        self.ledger.close()
+
+    def _work(self, task: Task, terms: Terms, round_: Round, stores: WeightStores) -> Send:
+        member = self.config.member
+        if task.kind == "train":
+            submission = tasks.train(round_, task.attempt, stores, self.learner(terms))
+            return Send("update", {"step": task.step, "content": submission})
+        if task.kind == "score":
+            salt = derive(self.secret, "salt", round_["seed"], task.step).hex()
+            patience = min(STORE_PATIENCE_SECONDS, terms["rules"]["workSeconds"] / 4)
+            ballot = tasks.score(round_, member, salt, stores, self.learner(terms), patience)
+            return Send(
+                "commit", {"step": task.step, "content": seal(ballot, member, task.step, self.secret)}
+            )
+        return Send("aggregate", {"step": task.step, "content": tasks.aggregate(round_, stores)})
+
+    def _submit(self, task: Task, result: Send) -> None:
+        try:
+            self.ledger.submit(result.operation, result.arguments)
+        except CallRefused as refusal:
+            overtaken = read_head(self.ledger)["step"] != task.step
+            if not overtaken and self.config.member not in read_view(self.ledger)["acted"]:
+                raise
+            log.warning("The result of %s in round %d came too late: %s", task.kind, task.round, refusal)
+
+    def _complete(self, terms: Terms, stores: WeightStores) -> None:
+        config = self.config
+        rejected = read_rejected(config.decisions, self.graph) if config.decisions else frozenset()
+        rounds = read_rounds(self.ledger)
+        complete(
+            rounds, terms, config.member, self.graph, rejected, stores, self.learner(terms), config.output
+        )
+
+    def _prune(self, latest: int, terms: Terms, stores: WeightStores) -> None:
+        member, marker = self.config.member, self.config.private / "pruned.json"
+        rounds = partial(read_round, self.ledger)
+        try:
+            prune(member, latest, terms["rules"]["retainRounds"], rounds, self.stores[member], stores, marker)
+        except StoreError as error:
+            log.warning("Old updates stay until the next task: %s", error)

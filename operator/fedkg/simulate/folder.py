@@ -1,0 +1,75 @@
+"""The output folder of a simulation."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from fedkg.atomic import write_atomically
+from fedkg.errors import InputError
+from fedkg.manifest.endpoints import EmbeddedLedgerSettings, FolderStoreSettings
+from fedkg.manifest.member import MemberConfig
+from fedkg_chaincode.state import canonical
+
+SHARED = "_shared"
+_MARKER = ".fedkg-run"
+_LOCK = ".fedkg-lock"
+
+
+def ledger_settings(out: Path) -> EmbeddedLedgerSettings:
+    return EmbeddedLedgerSettings(kind="embedded", path=out / SHARED / "ledger.sqlite")
+
+
+def store_settings(out: Path, member: str) -> FolderStoreSettings:
+    return FolderStoreSettings(kind="folder", path=out / SHARED / "stores" / member)
+
+
+def member_configs(out: Path, graphs: Mapping[str, Path]) -> dict[str, MemberConfig]:
+    stores = {member: store_settings(out, member) for member in graphs}
+    return {
+        member: MemberConfig(
+            api_version="fedkg.io/v1alpha1",
+            kind="MemberConfig",
+            member=member,
+            ledger=ledger_settings(out),
+            stores=dict(stores),
+            graph=graph,
+            private=out / member / "private",
+            output=out / member,
+        )
+        for member, graph in graphs.items()
+    }
+
+
+@contextmanager
+def claimed(out: Path, inputs: str) -> Iterator[None]:
+    """Hold a folder that is new, empty, or has an earlier start of the run whose digest is `inputs`."""
+    marker = canonical({"format": 1, "inputs": inputs})
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out}: this is a file. Give a new or empty folder for the output.")
+    _refuse_other_content(out, marker)
+    out.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(out / _LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{out}: another simulation is running there. Wait, or choose another folder."
+        ) from None
+    try:
+        _refuse_other_content(out, marker)
+        write_atomically(out / _MARKER, marker)
+        yield
+    finally:
+        lock.release()
+
+
+def _refuse_other_content(out: Path, marker: bytes) -> None:
+    if (out / _MARKER).exists():
+        if (out / _MARKER).read_bytes() != marker:
+            raise InputError(
+                f"{out}: it holds another run, with other graphs, terms or seed. Choose another folder, or delete this one."
+            )
+    elif any(not entry.name.startswith(".") for entry in out.glob("*")):
+        raise InputError(f"{out}: it holds files that are not this run's. Give a new or empty folder.")

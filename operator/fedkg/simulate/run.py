@@ -1,0 +1,160 @@
+"""Run a federation to its end on one machine, with the same rules, members and tasks as a real one."""
+
+import hashlib
+import logging
+import os
+import time
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from fedkg.errors import FedkgError, InputError
+from fedkg.graph.core import Graph
+from fedkg.graph.read import find_members, read_graph
+from fedkg.ledger.connect import open_ledger
+from fedkg.ledger.interface import Ledger
+from fedkg.ledger.reading import read_head, read_rounds, read_view
+from fedkg.manifest.terms import to_terms
+from fedkg.member.decide import Identity, Send, Task, Timing, decide
+from fedkg.member.runner import MakeLearner, graph_learner
+from fedkg.member.secret import load_secret
+from fedkg.model.interface import Accuracy
+from fedkg.progress import Progress, silent
+from fedkg.simulate.folder import SHARED, claimed, member_configs
+from fedkg.simulate.terms import simulation_spec
+from fedkg.simulate.workers import Workers
+from fedkg.tasks.complete import read_receipt
+from fedkg_chaincode.records import ONE, Round
+from fedkg_chaincode.state import canonical, digest
+
+log = logging.getLogger(__name__)
+
+MAX_WORKERS = 16
+EXAMPLE = Path(__file__).parent.parent / "example"
+
+
+@dataclass(frozen=True)
+class MemberResult:
+    folder: Path
+    """Holds model.safetensors, suggestions.csv and report.html."""
+    accepted: int
+    rejected: int
+    trust: float
+    alone: Accuracy
+    joined: Accuracy
+    suggestions: int
+
+
+@dataclass(frozen=True)
+class Simulation:
+    converged: bool
+    rounds: list[Round]
+    """The ledger's record of each round."""
+    members: dict[str, MemberResult]
+
+
+def simulate(
+    members: Path,
+    out: Path,
+    seed: int = 0,
+    manifest: Path | None = None,
+    progress: Progress = silent,
+    *,
+    workers: int | None = None,
+    make_learner: MakeLearner = graph_learner,
+) -> Simulation:
+    """Federate the graphs in the folder `members`. Run again with the same arguments, it resumes.
+
+    The terms come from `manifest`, else from `members`/federation.yaml, else from the defaults. The result does
+    not depend on `workers`. `make_learner` is called in worker processes, so it must be importable.
+    """
+    paths, graphs = _read_members(members, out)
+    terms = to_terms(simulation_spec(members, graphs, seed, manifest))
+    contents = {
+        name: [each.triples, each.valid, each.unlinked, dict(each.labels)] for name, each in graphs.items()
+    }
+    largest_first = sorted(graphs, key=lambda member: -len(graphs[member].triples))
+    configs = member_configs(out.absolute(), {member: paths[member].absolute() for member in largest_first})
+    count = min(workers or min(_cores(), MAX_WORKERS), len(configs))
+
+    with claimed(out, digest([seed, terms, contents])), ExitStack() as stack:
+        pool = stack.enter_context(closing(Workers(configs, make_learner, count)))
+        everyone = []
+        for member, config in configs.items():
+            secret = load_secret(config.secret_path, hashlib.sha256(canonical([seed, member])).digest())
+            ledger = stack.enter_context(closing(open_ledger(config.ledger, member)))
+            everyone.append((Identity(member, terms, secret), ledger))
+        _drive(everyone, pool, terms["rules"]["maxRounds"], progress)
+        rounds = read_rounds(ledger)
+    verdicts = Counter((each["member"], each["accepted"]) for round_ in rounds for each in round_["verdicts"])
+    results = {member: _result(member, out / member, verdicts, rounds[-1]) for member in sorted(configs)}
+    return Simulation(rounds[-1]["outcome"] == "converged", rounds, results)
+
+
+def _read_members(members: Path, out: Path) -> tuple[dict[str, Path], dict[str, Graph]]:
+    if out.resolve().is_relative_to(members.resolve()):
+        raise InputError(f"{out}: inside {members} it would be read as a member. Choose a folder outside it.")
+    paths = find_members(members)
+    if len(paths) < 2:
+        raise InputError(
+            f"{members}: a federation needs two graphs or more. For one graph, use `fedkg train`."
+        )
+    if SHARED in paths:
+        raise InputError(
+            f"{paths[SHARED]}: the name {SHARED} is kept for the ledger and the stores. Rename it."
+        )
+    graphs = {member: read_graph(path) for member, path in paths.items()}
+    for member, graph in graphs.items():
+        for note in graph.notes:
+            log.warning("%s: %s", member, note)
+    return paths, graphs
+
+
+def _drive(
+    everyone: list[tuple[Identity, Ledger]], pool: Workers, max_rounds: int, progress: Progress
+) -> None:
+    """No time passes for the members, so no deadline falls, however slow the machine."""
+    while True:
+        head = read_head(everyone[0][1])
+        if head["phase"] == "finished":
+            progress("Rounds", head["round"], head["round"])
+        else:
+            progress("Rounds", max(0, head["round"] - 1), max_rounds)
+        tasks, sent = _take_turns(everyone)
+        stage = "Completing graphs" if head["phase"] == "finished" else "Members at work"
+        if tasks:
+            progress(stage, 0, len(tasks))
+            for done, _ in enumerate(pool.perform(tasks), 1):
+                progress(stage, done, len(tasks))
+        elif not sent:
+            raise FedkgError("No member can act: a private folder was changed. Start again in a new folder.")
+        if head["phase"] == "finished":
+            return
+
+
+def _take_turns(everyone: list[tuple[Identity, Ledger]]) -> tuple[dict[str, Task], bool]:
+    tasks, sent = {}, False
+    for me, ledger in everyone:
+        action = decide(read_view(ledger), me, Timing(now=int(time.time())))
+        if isinstance(action, Task):
+            tasks[me.name] = action
+        elif isinstance(action, Send):
+            ledger.submit(action.operation, action.arguments)
+            sent = True
+            if action.operation in ("adopt", "close"):
+                break
+    return tasks, sent
+
+
+def _result(member: str, folder: Path, verdicts: Mapping[tuple[str, bool], int], last: Round) -> MemberResult:
+    receipt = read_receipt(folder)
+    assert receipt is not None
+    trust = last["standings"][member]["trust"] / ONE
+    accepted, rejected = verdicts[member, True], verdicts[member, False]
+    return MemberResult(folder, accepted, rejected, trust, receipt.alone, receipt.joined, receipt.suggestions)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

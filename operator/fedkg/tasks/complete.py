@@ -1,0 +1,105 @@
+"""The last task: turn the final global model into this member's own model, suggestions and report."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from fedkg.atomic import write_atomically
+from fedkg.graph.core import Graph, Triple
+from fedkg.model.interface import Accuracy, Learner
+from fedkg.report.export import export_suggestions
+from fedkg.report.federation import FederationView, Gain, RoundView, VerdictView
+from fedkg.store.weights import WeightStores
+from fedkg_chaincode.records import ONE, Round, Terms, committee, latest_model
+from fedkg_chaincode.state import digest
+
+MODEL_FILE = "model.safetensors"
+SUGGESTIONS_FILE = "suggestions.csv"
+REPORT_FILE = "report.html"
+RECEIPT_FILE = "completion.json"
+
+
+class Receipt(BaseModel):
+    """What an output folder holds. Written last, so that a finished completion is never repeated."""
+
+    format: Literal[1] = 1
+    inputs: str
+    """Digest of the global model, the graph and the rejected links."""
+    round: int
+    suggestions: int
+    alone: Accuracy
+    joined: Accuracy
+
+
+def read_receipt(output: Path) -> Receipt | None:
+    try:
+        return Receipt.model_validate_json((output / RECEIPT_FILE).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None
+
+
+def complete(
+    rounds: list[Round],
+    terms: Terms,
+    member: str,
+    graph: Graph,
+    rejected: frozenset[Triple],
+    stores: WeightStores,
+    learner: Learner,
+    output: Path,
+) -> None:
+    model = latest_model(rounds[-1])
+    inputs = digest([model and model["addresses"][0]["sha256"], graph.triples, sorted(rejected)])
+    receipt = read_receipt(output)
+    files = (MODEL_FILE, SUGGESTIONS_FILE, REPORT_FILE)
+    if receipt and receipt.inputs == inputs and all((output / name).exists() for name in files):
+        return
+    completion = learner.complete(stores.global_weights(model), rejected)
+    federation = FederationView(
+        name=f"Federation of {len(terms['members'])} members",
+        member=member,
+        rounds=[_round_view(round_) for round_ in rounds if round_["outcome"] != "open"],
+        threshold=terms["rules"]["convergenceThreshold"] / ONE,
+        converged=rounds[-1]["outcome"] == "converged",
+        gains={member: Gain(completion.alone, completion.joined)},
+    )
+    _set_aside(output / SUGGESTIONS_FILE)
+    write_atomically(output / MODEL_FILE, completion.model_file)
+    for name in (SUGGESTIONS_FILE, REPORT_FILE):
+        export_suggestions(output / name, completion.suggestions, graph, federation, rejected)
+    receipt = Receipt(
+        inputs=inputs,
+        round=model["round"] if model else 0,
+        suggestions=len(completion.suggestions),
+        alone=completion.alone,
+        joined=completion.joined,
+    )
+    write_atomically(output / RECEIPT_FILE, receipt.model_dump_json(indent=2).encode())
+
+
+def _set_aside(suggestions: Path) -> None:
+    """Keep an earlier list under another name: an editor may have written decisions into it."""
+    if suggestions.exists() and (suggestions.parent / RECEIPT_FILE).exists():
+        number = 1
+        while (kept := suggestions.with_stem(f"{suggestions.stem}.{number}")).exists():
+            number += 1
+        write_atomically(kept, suggestions.read_bytes())
+
+
+def _round_view(round_: Round) -> RoundView:
+    return RoundView(
+        number=round_["number"],
+        change=round_["model"]["change"] / ONE if round_["model"] else None,
+        trust={member: standing["trust"] / ONE for member, standing in round_["standings"].items()},
+        verdicts=[
+            VerdictView(
+                each["member"],
+                each["accepted"],
+                None if each["score"] is None else each["score"] / ONE,
+                each["reason"],
+            )
+            for each in round_["verdicts"]
+        ],
+        committee=committee(round_),
+    )

@@ -1,0 +1,86 @@
+"""The three tasks of a round. Each reads what the ledger points at, and returns what is to go on it."""
+
+import logging
+import math
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from fedkg.model.blueprint import Weights
+from fedkg.model.interface import Learner
+from fedkg.store.weights import Unusable, WeightStores, encode, may_pass
+from fedkg.tasks.averaging import average, distance, relative_change
+from fedkg_chaincode.records import ONE, Address, Aggregate, Ballot, Round, Submission
+
+log = logging.getLogger(__name__)
+
+PARALLEL_READS = 8
+RETRY_SECONDS = 1.0
+
+
+def train(round_: Round, attempt: int, stores: WeightStores, learner: Learner) -> Submission:
+    base = stores.global_weights(round_["base"])
+    update = learner.train(base, round_["number"], attempt)
+    return Submission(
+        address=stores.publish("updates", round_["number"], encode(update.weights)),
+        samples=max(1, update.samples),
+        norm=distance(base, update.weights),
+    )
+
+
+def score(
+    round_: Round, member: str, salt: str, stores: WeightStores, learner: Learner, patience: float
+) -> Ballot:
+    """Judge the others' updates and keep a copy of each. A store that is down gets `patience` seconds."""
+    base = stores.global_weights(round_["base"])
+    give_up_at = time.monotonic() + patience
+    ballot = Ballot(salt=salt, scores={}, faults={}, copies={})
+
+    def fetch(trainer: str) -> Weights | None:
+        try:
+            content, weights = _read_patiently(stores, round_["submissions"][trainer]["address"], give_up_at)
+        except Unusable as error:
+            log.warning("%s cannot use the update of %s: %s", member, trainer, error)
+            if trainer != member:
+                ballot["faults"][trainer] = error.fault
+            return None
+        if trainer != member:
+            ballot["copies"][trainer] = stores.publish("copies", round_["number"], content)["key"]
+        return weights
+
+    trainers = sorted(round_["submissions"])
+    with ThreadPoolExecutor(PARALLEL_READS) as readers:
+        fetched = zip(trainers, readers.map(fetch, trainers), strict=True)
+        updates = {trainer: weights for trainer, weights in fetched if weights is not None}
+    if ballot["copies"]:
+        scores = learner.score(base, updates)
+        ballot["scores"] = {trainer: _millionths(scores[trainer]) for trainer in ballot["copies"]}
+    return ballot
+
+
+def aggregate(round_: Round, stores: WeightStores) -> Aggregate:
+    content, change = compute_aggregate(round_, stores)
+    return Aggregate(address=stores.publish("models", round_["number"], content), change=change)
+
+
+def compute_aggregate(round_: Round, stores: WeightStores) -> tuple[bytes, int]:
+    """The round's global model as a file, and how much it changed."""
+    assert round_["plan"] is not None
+    base = stores.global_weights(round_["base"])
+    addresses = {update["member"]: update["addresses"] for update in round_["accepted"]}
+    weights = average(base, round_["plan"], lambda member: stores.read_any(addresses[member])[1])
+    return encode(weights), relative_change(base, weights)
+
+
+def _read_patiently(stores: WeightStores, address: Address, give_up_at: float) -> tuple[bytes, Weights]:
+    while True:
+        try:
+            return stores.read(address)
+        except Unusable as error:
+            if not may_pass(error) or time.monotonic() >= give_up_at:
+                raise
+        time.sleep(RETRY_SECONDS)
+
+
+def _millionths(score: float) -> int:
+    # Hostile weights can drive a model's loss to NaN.
+    return -ONE if math.isnan(score) else round(min(max(score, -1), 1) * ONE)

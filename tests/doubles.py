@@ -1,0 +1,36 @@
+"""A quick learner with no torch, for tests and benchmarks of the federation itself."""
+
+import numpy as np
+
+from fedkg.graph.core import Suggestion, Triple
+from fedkg.model.interface import Accuracy, Completion, Update
+from fedkg.store.weights import encode
+
+
+class QuickLearner:
+    """Each round, halves the distance to weights that lie near every other member's. Converges in about 7."""
+
+    def __init__(self, graph, blueprint, private, seed):
+        self.graph = graph
+        common, own = blueprint.initial_weights(1), blueprint.initial_weights(seed)
+        self.target = {name: common[name] + np.float32(0.002) * own[name] for name in common}
+
+    def train(self, weights, round_number, attempt):
+        moved = {name: (array + self.target[name]) / np.float32(2) for name, array in weights.items()}
+        return Update(moved, len(self.graph.triples))
+
+    def score(self, weights, updates):
+        before = self.loss(weights) + 1
+        return {trainer: max(-1.0, 1 - self.loss(update) / before) for trainer, update in updates.items()}
+
+    def loss(self, weights):
+        return float(sum(np.square(weights[name] - self.target[name]).sum() for name in weights))
+
+    def accuracy(self, weights):
+        return Accuracy(1 / (1 + self.loss(weights)), 1 / (2 + self.loss(weights)))
+
+    def complete(self, weights, rejected=(), progress=None):
+        head, relation, tail = self.graph.triples[0]
+        suggestions = [Suggestion(Triple(tail, relation, head), 0.5, ())]
+        kept = [each for each in suggestions if each.triple not in rejected]
+        return Completion(encode(weights), kept, Accuracy(0.0, 0.0), self.accuracy(weights))
