@@ -41,8 +41,12 @@ class S3StoreSettings(Section):
 
 class FastDFSStoreSettings(Section):
     kind: Literal["fastdfs"] = Field(description="A FastDFS group.")
-    trackers: list[str] = Field(min_length=1, description="Trackers, each as host:port.")
-    group: str = Field(description="The group that holds this member's files.")
+    trackers: list[Annotated[str, Field(pattern=r"^\S+:[0-9]{1,5}$")]] = Field(
+        min_length=1, description="Trackers, each as host:port."
+    )
+    group: str = Field(
+        pattern=r"^[A-Za-z0-9_-]{1,16}$", description="The group that holds this member's files."
+    )
 
 
 LedgerSettings = Annotated[EmbeddedLedgerSettings | FabricLedgerSettings, Field(discriminator="kind")]
