@@ -18,7 +18,7 @@ def commit(records: Records, sender: str, arguments: dict[str, Any]) -> None:
 
 
 def reveal(records: Records, sender: str, arguments: dict[str, Any]) -> None:
-    # A ballot that differs from its commitment is taken here and set aside at the close, so it stays on record.
+    # A ballot that differs from its commitment is set aside at the close, so that it stays on record.
     _act(records, sender, arguments, shapes.BALLOT, "a scorer with a commitment", "reveal")
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypedDict
 FORMAT = 1
 """Version of the keys and records."""
 RULES_VERSION = 1
-"""Version of the election, verdict and trust rules. Terms name theirs, so that old history can be replayed."""
+"""Version of the election, verdict and trust rules. Terms name theirs, so old history can be replayed."""
 ONE = 1_000_000
 
 Phase = Literal["founding", "train", "score", "reveal", "aggregate", "recount", "finished"]

@@ -49,6 +49,8 @@ def suspend_offenders(round_: Round, rules: Rules) -> None:
         if standing["trust"] < SUSPENSION_TRUST:
             standing["suspensions"] += 1
             standing["suspended_through"] = number + standing["suspensions"] * rules["suspensionRounds"]
-            reason = f"Trust fell to {decimal(standing['trust'])}: suspended through round {standing['suspended_through']}."
-            report(round_, member, "suspended", reason)
+            fell_to, through = decimal(standing["trust"]), standing["suspended_through"]
+            report(
+                round_, member, "suspended", f"Trust fell to {fell_to}: suspended through round {through}."
+            )
             standing["trust"] = PROBATION_TRUST

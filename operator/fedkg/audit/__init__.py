@@ -1,0 +1,1 @@
+"""Check a federation's history and its stored models."""

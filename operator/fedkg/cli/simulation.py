@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich import box
-from rich.console import Console
 from rich.table import Column, Table
 
 from fedkg.cli.console import progress_bars
+from fedkg.cli.output import output
 
 if TYPE_CHECKING:
     from fedkg.simulate.run import Simulation
@@ -64,7 +64,6 @@ def _print_result(result: "Simulation", out: Path) -> None:
         )
     accepted, rejected = sum(each.accepted for each in members), sum(each.rejected for each in members)
     ending = "Converged after" if result.converged else "Stopped, not converged, at the limit of"
-    output = Console(markup=False, highlight=False, emoji=False)
     output.print(f"{ending} {len(result.rounds)} rounds: {accepted} updates accepted, {rejected} rejected.")
     output.print(table)
     output.print(

@@ -1,4 +1,4 @@
-"""A ledger in one SQLite file, for members on one machine: durable, hash-chained and safe across processes."""
+"""A ledger in one SQLite file: durable, hash-chained and safe across the processes of one machine."""
 
 import json
 import sqlite3

@@ -34,7 +34,7 @@ class Rules(Section):
         default=0.01,
         ge=0,
         le=1,
-        description="The model is final once a round changes its weights by less than this share of their norm.",
+        description="The model is final once a round moves its weights by less than this share.",
     )
     seats: int = Field(
         default=5,
@@ -59,7 +59,7 @@ class Rules(Section):
         default=0,
         ge=0,
         le=MAX_MEMBERS,
-        description="Accepted updates needed to aggregate, or all trainers' if fewer. 0 means more than a third.",
+        description="Accepted updates needed to aggregate. 0 means more than a third of the trainers'.",
     )
     max_attempts: int = Field(
         default=3, ge=1, le=10, description="Times a round may train before it is abandoned."

@@ -28,8 +28,6 @@ from fedkg_chaincode.records import Round, Terms, View
 
 log = logging.getLogger(__name__)
 
-STORE_PATIENCE_SECONDS = 60
-
 MakeLearner = Callable[[Graph, Blueprint, Path, int], Learner]
 """Takes the graph, the blueprint, the private folder and a seed."""
 
@@ -73,7 +71,7 @@ class Runner:
         terms, round_, member = view["terms"], view["round"], self.config.member
         if terms is None or round_ is None:
             return
-        stores = WeightStores(self.stores, member, from_terms(terms).blueprint(), terms["seed"])
+        stores = WeightStores(self.stores, member, terms)
         if task.kind == "complete":
             self._complete(terms, stores)
         elif view["head"]["step"] == task.step and member not in view["acted"]:
@@ -93,8 +91,7 @@ class Runner:
             return Send("update", {"step": task.step, "content": submission})
         if task.kind == "score":
             salt = derive(self.secret, "salt", round_["seed"], task.step).hex()
-            patience = min(STORE_PATIENCE_SECONDS, terms["rules"]["workSeconds"] / 4)
-            ballot = tasks.score(round_, member, salt, stores, self.learner(terms), patience)
+            ballot = tasks.score(round_, member, salt, stores, self.learner(terms))
             return Send(
                 "commit", {"step": task.step, "content": seal(ballot, member, task.step, self.secret)}
             )

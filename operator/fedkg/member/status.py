@@ -37,12 +37,12 @@ def phase_seconds(phase: Phase, rules: Rules) -> int:
     return rules["revealSeconds"] if phase == "reveal" else rules["workSeconds"]
 
 
-def describe(view: View, member: str) -> Status:
-    """The federation as `member` sees it."""
+def describe(view: View, member: str | None) -> Status:
+    """The federation as `member` sees it, or an onlooker."""
     head, terms, round_ = view["head"], view["terms"], view["round"]
     known = view["proposals"] | ({head["terms"]: terms} if terms else {})
     approved = {name: known[digest] for name, digest in view["approvals"].items()}
-    ours = approved.get(member)
+    ours = approved.get(member) if member else None
     differing = {
         name: differences(ours, theirs) for name, theirs in approved.items() if ours and theirs != ours
     }
@@ -73,11 +73,11 @@ def describe(view: View, member: str) -> Status:
     )
 
 
-def _progress(view: View, member: str, awaited: list[str], deadline: datetime | None) -> str:
+def _progress(view: View, member: str | None, awaited: list[str], deadline: datetime | None) -> str:
     head, terms, round_ = view["head"], view["terms"], view["round"]
     if terms is None or round_ is None:
         return "The federation is not founded yet."
-    if member not in terms["members"]:
+    if member and member not in terms["members"]:
         return f"{member} is not a member under the terms in force."
     if deadline is None:
         ending = "Converged in" if round_["outcome"] == "converged" else "Stopped at the round limit, after"

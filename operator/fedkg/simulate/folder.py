@@ -1,6 +1,6 @@
 """The output folder of a simulation."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -8,11 +8,12 @@ from filelock import FileLock, Timeout
 
 from fedkg.atomic import write_atomically
 from fedkg.errors import InputError
-from fedkg.manifest.endpoints import EmbeddedLedgerSettings, FolderStoreSettings
+from fedkg.manifest.endpoints import EmbeddedLedgerSettings, FolderStoreSettings, StoreSettings
 from fedkg.manifest.member import MemberConfig
 from fedkg_chaincode.state import canonical
 
 SHARED = "_shared"
+_STORES = Path(SHARED, "stores")
 _MARKER = ".fedkg-run"
 _LOCK = ".fedkg-lock"
 
@@ -21,19 +22,23 @@ def ledger_settings(out: Path) -> EmbeddedLedgerSettings:
     return EmbeddedLedgerSettings(kind="embedded", path=out / SHARED / "ledger.sqlite")
 
 
-def store_settings(out: Path, member: str) -> FolderStoreSettings:
-    return FolderStoreSettings(kind="folder", path=out / SHARED / "stores" / member)
+def store_settings(out: Path, members: Iterable[str]) -> dict[str, StoreSettings]:
+    return {member: FolderStoreSettings(kind="folder", path=out / _STORES / member) for member in members}
+
+
+def members_with_stores(out: Path) -> list[str]:
+    return [folder.name for folder in (out / _STORES).glob("*")]
 
 
 def member_configs(out: Path, graphs: Mapping[str, Path]) -> dict[str, MemberConfig]:
-    stores = {member: store_settings(out, member) for member in graphs}
+    stores = store_settings(out, graphs)
     return {
         member: MemberConfig(
             api_version="fedkg.io/v1alpha1",
             kind="MemberConfig",
             member=member,
             ledger=ledger_settings(out),
-            stores=dict(stores),
+            stores=stores,
             graph=graph,
             private=out / member / "private",
             output=out / member,
@@ -69,7 +74,8 @@ def _refuse_other_content(out: Path, marker: bytes) -> None:
     if (out / _MARKER).exists():
         if (out / _MARKER).read_bytes() != marker:
             raise InputError(
-                f"{out}: it holds another run, with other graphs, terms or seed. Choose another folder, or delete this one."
+                f"{out}: it holds another run, with other graphs, terms or seed. "
+                "Choose another folder, or delete this one."
             )
     elif any(not entry.name.startswith(".") for entry in out.glob("*")):
         raise InputError(f"{out}: it holds files that are not this run's. Give a new or empty folder.")

@@ -67,8 +67,8 @@ def simulate(
 ) -> Simulation:
     """Federate the graphs in the folder `members`. Run again with the same arguments, it resumes.
 
-    The terms come from `manifest`, else from `members`/federation.yaml, else from the defaults. The result does
-    not depend on `workers`. `make_learner` is called in worker processes, so it must be importable.
+    The terms come from `manifest`, else from `members`/federation.yaml, else from the defaults. The result
+    does not depend on `workers`. `make_learner` is called in worker processes, so it must be importable.
     """
     paths, graphs = _read_members(members, out)
     terms = to_terms(simulation_spec(members, graphs, seed, manifest))

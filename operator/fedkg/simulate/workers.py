@@ -73,8 +73,8 @@ class _Worker:
             failure = pickle.load(self._process.stdout)
         except (EOFError, BrokenPipeError):
             raise FedkgError(
-                f"The process for {config.member} ended with status {self._process.wait()}, perhaps for lack of "
-                "memory. Run the same command again to resume, with fewer --workers if need be."
+                f"The worker for {config.member} ended with status {self._process.wait()}, perhaps for lack "
+                "of memory. Run the same command again to resume, with fewer --workers if need be."
             ) from None
         if failure:
             raise failure

@@ -2,7 +2,9 @@
 
 import hashlib
 import math
+import threading
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from typing import Literal
 
 import numpy as np
@@ -10,12 +12,14 @@ import safetensors
 import safetensors.numpy
 
 from fedkg.errors import FedkgError
-from fedkg.model.blueprint import Blueprint, Weights
+from fedkg.manifest.terms import from_terms
+from fedkg.model.blueprint import Weights
 from fedkg.store.interface import Store, StoreError, StoreUnreachable, TooLarge
-from fedkg_chaincode.records import Address, Fault, GlobalModel
+from fedkg_chaincode.records import Address, Fault, GlobalModel, Terms
 
 FORMAT = {"fedkg_weights": "1"}
 MAX_HEADER_BYTES = 1 << 16
+MAX_PATIENCE_SECONDS = 120
 MAX_MAGNITUDE = 1e6
 """Far above any trained weight, and low enough that no sum or square of weights overflows."""
 
@@ -56,12 +60,14 @@ def decode(content: bytes, shapes: Mapping[str, tuple[int, ...]]) -> Weights:
 class WeightStores:
     """One member's access to all members' stores, for one model."""
 
-    def __init__(self, stores: Mapping[str, Store], member: str, blueprint: Blueprint, seed: int) -> None:
+    def __init__(self, stores: Mapping[str, Store], member: str, terms: Terms) -> None:
         self._stores = stores
         self._member = member
-        self._blueprint = blueprint
-        self._seed = seed
-        self._shapes = blueprint.shapes()
+        self.blueprint = from_terms(terms).blueprint()
+        self.patience = min(MAX_PATIENCE_SECONDS, terms["rules"]["workSeconds"] / 4)
+        """Seconds given to another's store. Short enough that it cannot make this member miss a deadline."""
+        self._seed = terms["seed"]
+        self._shapes = self.blueprint.shapes()
         self._max_bytes = 4 * sum(map(math.prod, self._shapes.values())) + MAX_HEADER_BYTES
 
     def publish(
@@ -92,7 +98,7 @@ class WeightStores:
         raise Unusable(errors[0].fault, f"none of {len(errors)} copies can be used. The first, {errors[0]}")
 
     def global_weights(self, model: GlobalModel | None) -> Weights:
-        return self.read_any(model["addresses"])[1] if model else self._blueprint.initial_weights(self._seed)
+        return self.read_any(model["addresses"])[1] if model else self.blueprint.initial_weights(self._seed)
 
     def _fetch(self, address: Address) -> bytes:
         if address["store"] not in self._stores:
@@ -100,7 +106,7 @@ class WeightStores:
         if address["size"] > self._max_bytes:
             raise Unusable("wrong-size", f"{address['size']} bytes is too large for this model")
         try:
-            content = self._stores[address["store"]].get(address["key"], address["size"])
+            content = _get_within(self.patience, self._stores[address["store"]], address)
         except TooLarge as error:
             raise Unusable("wrong-size", f"larger than the {address['size']} bytes on the ledger") from error
         except StoreError as error:
@@ -110,6 +116,23 @@ class WeightStores:
         if hashlib.sha256(content).hexdigest() != address["sha256"]:
             raise Unusable("wrong-digest", "its SHA-256 is not the one on the ledger")
         return content
+
+
+def _get_within(seconds: float, store: Store, address: Address) -> bytes:
+    """A socket's timeout does not stop a server that sends a byte now and then, so the whole read has one."""
+    result: Future[bytes] = Future()
+
+    def get() -> None:
+        try:
+            result.set_result(store.get(address["key"], address["size"]))
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=get, daemon=True).start()
+    try:
+        return result.result(seconds)
+    except TimeoutError:
+        raise StoreUnreachable(f"the file did not arrive within {seconds:g} s") from None
 
 
 def may_pass(error: BaseException) -> bool:

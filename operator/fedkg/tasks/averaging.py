@@ -17,7 +17,7 @@ Vector = NDArray[np.float64]
 
 
 def average(base: Weights, plan: Plan, load: Callable[[str], Weights]) -> Weights:
-    """Move `base` by the weighted mean of the updates, each shortened to the plan's limit. One is held at a time."""
+    """Move `base` by the weighted mean of the updates, each shortened to the plan's limit."""
     start = _flatten(base)
     total, limit = sum(plan["shares"].values()), plan["max_norm"] / ONE
     result = start.copy()

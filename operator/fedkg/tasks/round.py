@@ -27,12 +27,10 @@ def train(round_: Round, attempt: int, stores: WeightStores, learner: Learner) -
     )
 
 
-def score(
-    round_: Round, member: str, salt: str, stores: WeightStores, learner: Learner, patience: float
-) -> Ballot:
-    """Judge the others' updates and keep a copy of each. A store that is down gets `patience` seconds."""
+def score(round_: Round, member: str, salt: str, stores: WeightStores, learner: Learner) -> Ballot:
+    """Judge the others' updates and keep a copy of each. A store that is down is tried for a while."""
     base = stores.global_weights(round_["base"])
-    give_up_at = time.monotonic() + patience
+    give_up_at = time.monotonic() + stores.patience
     ballot = Ballot(salt=salt, scores={}, faults={}, copies={})
 
     def fetch(trainer: str) -> Weights | None:

@@ -1,0 +1,160 @@
+"""Rounds with hostile trainers, scorers and aggregators."""
+
+import pytest
+
+from fedkg_chaincode.records import ONE, committee
+from tests.contract.driver import Driver, codes, names
+
+
+def against(*offenders):
+    return lambda scorer, trainer: -0.8 if trainer in offenders else 0.6
+
+
+def test_the_score_is_the_weighted_medians_plus_the_bias():
+    driver = Driver(names(20)).found()
+    driver.play_round(lambda scorer, trainer: int(scorer[1:]) / 20)
+    before = driver.round
+    votes = dict(zip(committee(before), (0.9, 0.5, 0.2, 0.1, 0.3, 0.8), strict=True))
+    verdict = driver.play_round(lambda scorer, trainer: votes[scorer])["verdicts"][0]
+    assert (verdict["priority_median"], verdict["random_median"]) == (500_000, 300_000)
+    ws, bs = before["ws"] / ONE, before["bs"] / ONE
+    assert verdict["score"] / ONE == pytest.approx(ws * 0.5 + (1 - ws) * 0.3 + bs, abs=2e-6)
+
+
+def test_ws_leans_to_the_steadier_half_and_bs_to_leniency_when_scores_are_low():
+    driver = Driver(names(30)).found()
+    for _ in range(5):
+        votes = dict(zip(committee(driver.round), (0, 0, 0, 0, 0, 0, 0.2, 0.2, 0.2, 0.2), strict=True))
+        driver.play_round(lambda scorer, trainer, votes=votes: votes[scorer])
+    assert 0.65 * ONE < driver.round["ws"] <= 0.75 * ONE
+    assert 0.09 * ONE < driver.round["bs"] <= 0.1 * ONE
+
+
+@pytest.mark.parametrize(
+    ("size", "half", "seats"), [(4, "priority", 1), (20, "priority", 2), (20, "random", 2)]
+)
+def test_a_captured_half_turns_no_verdict_and_loses_trust(size, half, seats):
+    driver = Driver(names(size)).found()
+    captors = driver.round[half][:seats]
+    poisoner = captors[0] if size == 4 else driver.round["trainers"][0]
+
+    def score(scorer, trainer):
+        honest = -0.1 if trainer == poisoner else 0.1
+        return -10 * honest if scorer in captors else honest
+
+    round_ = driver.play_round(score)
+    assert [each["member"] for each in round_["verdicts"] if not each["accepted"]] == [poisoner]
+    assert codes(round_) == dict.fromkeys(captors, "far-from-medians")
+    assert not set(captors) & set(committee(driver.round))
+
+
+def test_a_persistent_offender_is_suspended_for_longer_each_time():
+    driver = Driver(names(4)).found()
+    rounds = [driver.play_round(against("m002")) for _ in range(16)]
+    taking_part = [each["number"] for each in rounds if "m002" in each["trainers"]]
+    assert taking_part == [1, 2, 3, 4, 8, 15]
+    assert all("m002" not in committee(each) for each in rounds[2:])
+    assert all("m002" not in each["plan"]["shares"] for each in rounds)
+    assert codes(rounds[3]) == {"m002": "suspended"}
+    assert "3 of 3 scorers found it harmful" in rounds[0]["verdicts"][2]["reason"]
+
+
+def test_a_wrongly_suspended_member_recovers():
+    driver = Driver(names(4)).found()
+    while "m002" in driver.round["trainers"]:
+        driver.play_round(against("m002"))
+    for _ in range(10):
+        round_ = driver.play_round()
+    assert "m002" in committee(round_)
+    assert round_["plan"]["shares"]["m002"] > 0.8 * round_["plan"]["shares"]["m000"]
+
+
+def test_a_majority_always_stays_eligible():
+    driver = Driver(names(4)).found()
+    for _ in range(12):
+        assert len(driver.play_round(against("m002", "m003"))["trainers"]) >= 3
+
+
+def test_limits_on_norm_and_samples_hold_under_a_committee_that_is_wholly_hostile():
+    driver = Driver(names(20)).found()
+    hostile = driver.round["trainers"][:6]
+    for trainer in driver.round["trainers"]:
+        driver.update(trainer, *((10**9, 1000 * ONE) if trainer in hostile else (100, ONE)))
+    driver.close()
+    round_ = driver.play_round(lambda scorer, trainer: 1 if trainer in hostile else -1)
+    assert round_["plan"]["max_norm"] == 1.5 * ONE
+    assert round_["plan"]["shares"] == {each: 200 * round_["standings"][each]["trust"] for each in hostile}
+
+
+def test_a_bad_file_is_rejected_with_its_fault_but_not_on_one_scorers_word():
+    def score(scorer, trainer):
+        if trainer == "m000":
+            return "non-finite"
+        return "malformed" if (scorer, trainer) == ("m000", "m001") else 0.6
+
+    round_ = Driver(names(4)).found().play_round(score)
+    assert codes(round_, "verdicts") == {
+        "m000": "non-finite",
+        "m001": "passed",
+        "m002": "passed",
+        "m003": "passed",
+    }
+    assert "NaN" in round_["verdicts"][0]["reason"]
+
+
+def test_a_reveal_that_does_not_match_is_set_aside_on_record():
+    driver = Driver(names(4)).found().play_until("reveal")
+    driver.ballots["m003"]["scores"]["m000"] = -ONE
+    round_ = driver.play_round()
+    assert codes(round_) == {"m003": "reveal-mismatch"}
+    assert "0 of 2 scorers" in round_["verdicts"][0]["reason"]
+    assert driver.trust("m003") < 0.5
+
+
+def test_copying_a_commitment_and_then_its_ballot_gains_nothing():
+    driver = Driver(names(20)).found().play_until("score")
+    copier, *others = driver.round["due"]
+    for scorer in others:
+        driver.commit(scorer)
+    driver.act(copier, "commit", driver.commitments[others[0]])
+    driver.ballots[copier] = driver.ballots[others[0]]
+    driver.close()
+    assert codes(driver.play_round()) == {copier: "reveal-mismatch"}
+
+
+def test_scoring_oneself_voids_the_ballot():
+    driver = Driver(names(4)).found().play_until("score")
+    for scorer in driver.round["due"]:
+        driver.commit(scorer, itself=scorer == "m001")
+    driver.close()
+    assert codes(driver.play_round()) == {"m001": "invalid-ballot"}
+
+
+def aggregate(driver, liars):
+    for member in driver.due():
+        driver.aggregate(member, "false" if member in liars else "true")
+    driver.close()
+
+
+def test_a_false_aggregate_is_outvoted_on_record():
+    driver = Driver(names(4)).found().play_until("aggregate")
+    aggregate(driver, ["m000"])
+    assert [each["store"] for each in driver.past(1)["model"]["addresses"]] == ["m001", "m002", "m003"]
+    assert codes(driver.past(1)) == {"m000": "false-aggregate"}
+
+
+def test_one_honest_aggregator_is_enough_to_call_on_all_members():
+    driver = Driver(names(20)).found().play_until("aggregate")
+    liars = driver.round["due"][1:]
+    assert len(liars) == 9
+    aggregate(driver, liars)
+    assert (driver.head["phase"], driver.round["due"]) == ("recount", driver.members)
+    aggregate(driver, liars)
+    assert codes(driver.past(1)) == dict.fromkeys(liars, "false-aggregate")
+
+
+def test_an_even_split_yields_no_model():
+    driver = Driver(names(4)).found().play_until("aggregate")
+    for _ in range(2):
+        aggregate(driver, ["m000", "m001"])
+    assert (driver.past(1)["outcome"], driver.past(1)["model"]) == ("abandoned", None)
