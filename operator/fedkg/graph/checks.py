@@ -8,7 +8,7 @@ from itertools import chain
 
 import networkx
 
-from fedkg.graph.core import Graph
+from fedkg.graph.core import Graph, ends_of
 from fedkg.graph.read import Contents
 from fedkg.graph.text import fold
 
@@ -51,7 +51,7 @@ def _self_links(contents: Contents, graph: Graph) -> Iterator[str]:
 
 def _near_duplicates(graph: Graph) -> list[str]:
     """Names that differ in case, spacing or one slip of the keyboard, and not in how they are numbered."""
-    names = {graph.label(end) for head, _, tail in graph.triples for end in (head, tail)}
+    names = set(map(graph.label, ends_of(graph.triples)))
     groups: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
     for name in names:
         key, numbers = fold(name).rstrip(".。"), re.findall(r"\d+", name)

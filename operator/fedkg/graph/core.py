@@ -11,6 +11,11 @@ class Triple(NamedTuple):
     tail: str
 
 
+def ends_of(links: Iterable[tuple[str, str, str]]) -> set[str]:
+    """The entities that `links` mention."""
+    return {end for head, _, tail in links for end in (head, tail)}
+
+
 class Renaming(NamedTuple):
     """One of a file's own relations, and what the federation calls it."""
 

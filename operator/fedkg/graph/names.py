@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph
+from fedkg.graph.core import Graph, ends_of
 from fedkg.graph.reading import some
 from fedkg.graph.text import clean, fold
 
@@ -34,8 +34,7 @@ class EntityFinder:
     """Finds an entity by its id, else by its label, else by either in another letter case."""
 
     def __init__(self, graph: Graph) -> None:
-        linked = (end for head, _, tail in graph.triples + graph.valid for end in (head, tail))
-        self._entities = {*linked, *graph.unlinked}
+        self._entities = ends_of(graph.triples + graph.valid).union(graph.unlinked)
         self._by_name: defaultdict[str, list[str]] = defaultdict(list)
         self._graph = graph
         for entity in sorted(self._entities):

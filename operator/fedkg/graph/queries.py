@@ -23,9 +23,9 @@ def read_queries(path: Path) -> list[Query]:
     table = DelimitedTable(path)
     queries = []
     for number, cells in table.rows():
-        names = [table.text(cells[column]) for column in filled(cells)]
+        names = [table.text(cell) for cell in cells[: max(filled(cells), default=-1) + 1]]
         parts = [None if name in _ASKED else name for name in names]
-        if len(parts) == 3 and parts.count(None) == 1:
+        if len(parts) == 3 and parts.count(None) == 1 and all(names):
             queries.append(Query(number, *parts))
         elif names and [name.casefold() for name in names] != ["head", "relation", "tail"]:
             raise InputError(

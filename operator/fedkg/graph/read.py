@@ -15,7 +15,7 @@ from pathlib import Path
 
 from fedkg.errors import InputError
 from fedkg.graph import limits
-from fedkg.graph.core import Graph, Renaming, Triple
+from fedkg.graph.core import Graph, Renaming, Triple, ends_of
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.reading import Link, Reading, Source, some
 from fedkg.graph.sources import files_of, graph_entries, open_sources
@@ -107,7 +107,7 @@ def graph_of(path: Path, contents: Contents) -> Graph:
     notes = contents.notes + valid.notes
     if count := len(contents.triples) - len(triples):
         notes.append(f"{path}: skipped {count:,}: a link from a name to itself")
-    linked = {end for head, _, tail in triples for end in (head, tail)} if contents.items else set()
+    linked = ends_of(triples) if contents.items else set()
     return Graph(
         triples,
         _without_self_links(valid.triples),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fedkg.graph.core import Graph
+from fedkg.graph.core import Graph, ends_of
 from fedkg.graph.read import Contents
 
 
@@ -10,7 +10,7 @@ def summary_lines(contents: Contents, graph: Graph) -> Iterator[str]:
     for reading in contents.readings:
         yield f"{reading.place}: {reading.layout}"
     yield from contents.notes
-    linked = {end for head, _, tail in graph.triples for end in (head, tail)}
+    linked = ends_of(graph.triples)
     yield ""
     yield f"Links: {contents.uses.total():,} read, {len(contents.triples):,} distinct"
     if graph.valid:

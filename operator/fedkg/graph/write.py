@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fedkg.atomic import write_atomically
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Triple
+from fedkg.graph.core import Graph, Triple, ends_of
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.read import Contents, graph_of, read_contents
 from fedkg.graph.text import guard
@@ -32,8 +32,7 @@ def write_plain(path: Path, triples: Sequence[Triple]) -> None:
 
 def labelled(contents: Contents) -> list[Triple]:
     """The triples under their labels. Entities that share one keep their ids beside it, and stay apart."""
-    linked = {end for head, _, tail in contents.triples for end in (head, tail)}
-    labels = {entity: contents.items.get(entity) or entity for entity in linked}
+    labels = {entity: contents.items.get(entity) or entity for entity in ends_of(contents.triples)}
     uses = Counter(labels.values())
     names = {entity: label if uses[label] == 1 else f"{label} ({entity})" for entity, label in labels.items()}
     return sorted(Triple(names[head], relation, names[tail]) for head, relation, tail in contents.triples)
@@ -94,8 +93,7 @@ def _require_free(path: Path, out: Path) -> None:
 
 
 def _require_known_names(path: Path, links: Sequence[Triple], contents: Contents, graph: Graph) -> None:
-    linked = (end for head, _, tail in contents.triples + graph.valid for end in (head, tail))
-    entities = {*linked, *contents.items}
+    entities = ends_of(contents.triples + graph.valid).union(contents.items)
     for head, relation, tail in links:
         missing = [name for name in (head, tail) if name not in entities]
         missing += [] if relation in contents.uses else [relation]
@@ -109,10 +107,7 @@ def _require_known_names(path: Path, links: Sequence[Triple], contents: Contents
 def _share_out(links: Sequence[Triple], contents: Contents) -> dict[int, list[Triple]]:
     """Each link goes to a source that uses its relation: the one that knows most of its ends."""
     relations = [{link[1] for link in reading.links} for reading in contents.readings]
-    ends = [
-        {*reading.items, *(end for link in reading.links for end in link[::2])}
-        for reading in contents.readings
-    ]
+    ends = [ends_of(reading.links).union(reading.items) for reading in contents.readings]
     shares = defaultdict(list)
     for link in links:
         fits = [

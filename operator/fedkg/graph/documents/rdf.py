@@ -15,7 +15,7 @@ from lxml import etree
 from rdflib.namespace import DC, DCTERMS, RDF, RDFS, SKOS, split_uri
 
 from fedkg.errors import InputError
-from fedkg.graph.core import Triple
+from fedkg.graph.core import Triple, ends_of
 from fedkg.graph.documents.markup import containers, json_bytes, parse_json, parse_xml, too_deep, xml_bytes
 from fedkg.graph.reading import Link, Reading
 from fedkg.graph.text import caption, clean, decode
@@ -47,7 +47,7 @@ class RdfDocument:
         reading = Reading(str(self.path), _NAMES[self._syntax])
         reading.links = [(_id(head), self._relations[kind], _id(tail)) for head, kind, tail in self._links]
         labels = self._labels()
-        for iri in sorted({end for head, _, tail in self._links for end in (head, tail)} | set(labels)):
+        for iri in sorted(ends_of(self._links).union(labels)):
             reading.items[_id(iri)] = caption(labels.get(iri, "")) or _local_name(iri)
         if others := len(self._statements) - len(self._links):
             reading.remarks.append(f"{others:,} statements are not links: text values, types and blank nodes")
@@ -55,7 +55,7 @@ class RdfDocument:
 
     def add(self, links: Sequence[Triple], content: bytes) -> bytes:
         predicates = {name: iri for iri, name in self._relations.items()}
-        iris = {_id(end): end.removeprefix(_BASE) for head, _, tail in self._links for end in (head, tail)}
+        iris = {_id(end): end.removeprefix(_BASE) for end in ends_of(self._links)}
         statements = [
             (iris.get(head, head), predicates[relation].removeprefix(_BASE), iris.get(tail, tail))
             for head, relation, tail in links

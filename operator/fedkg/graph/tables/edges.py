@@ -107,9 +107,10 @@ def find_edges(header: Header, options: ReadOptions) -> EdgeTable | None:
     taken |= {column for column in range(len(header.cells)) if _holds_directions(header, column)}
     rest = Header(header.table, 0, ["" if at in taken else cell for at, cell in enumerate(header.cells)], ())
     relation = header.column(options.relation) if options.relation else rest.find(*_RELATION)
-    if relation is not None and (options.relation or header.values(relation) or not header.sample):
+    blank_label = relation is not None and header.keys[relation] == "label" and not header.values(relation)
+    if relation is not None and not blank_label:
         return EdgeTable(header, head, relation, tail)
-    certain = options.tail or header.keys[head.column] == ":startid" or relation is not None
+    certain = options.tail or header.keys[head.column] == ":startid" or blank_label
     if options.relation or not (certain or all(map(_DETAIL.fullmatch, rest.keys))):
         return None
     return EdgeTable(header, head, None, tail)

@@ -83,7 +83,7 @@ def _is_alias(header: Header, column: int) -> bool:
 
 
 def _link_columns(header: Header, column: int, item: int) -> Iterator[LinkColumn]:
-    key, title = header.keys[column], header.title(column).casefold()
+    key = header.keys[column]
     if requisite := _REQUISITE.fullmatch(key):
         relation = f"{'strict_' if requisite[1] else ''}{requisite[2]}requisite_of"
         if not requisite[3]:
@@ -95,8 +95,13 @@ def _link_columns(header: Header, column: int, item: int) -> Iterator[LinkColumn
                 return
             yield LinkColumn(numbered, relation, inward=True, tally=column)
         return
-    relation = (re.sub(r"[\s_]*\d+$", "", title) if header.names[column] else "") or title
-    yield LinkColumn(column, relation, kind=_kind(header, column, item))
+    yield LinkColumn(column, _relation_name(header, column), kind=_kind(header, column, item))
+
+
+def _relation_name(header: Header, column: int) -> str:
+    """The same for "Builds on", "buildsOn" and "BUILDS_ON 2"."""
+    title = re.sub(r"[\s_]*\d+$", "", header.names[column]) or header.title(column)
+    return re.sub(r"[\s\-]+|(?<=[a-z])(?=[A-Z])", "_", title).casefold()
 
 
 def _kind(header: Header, column: int, item: int) -> str:
@@ -121,7 +126,7 @@ def _moodle(header: Header) -> ItemTable | None:
 
     def competencies(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
         for number, cells in rows:
-            if cells[is_framework].strip() == "1":
+            if cells[is_framework].strip().casefold() in ("1", "1.0", "true"):
                 reading.skip(number, "it describes the framework, not a competency")
             else:
                 yield number, cells

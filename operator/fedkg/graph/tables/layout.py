@@ -158,10 +158,12 @@ def _plain(table: Table, top: list[Row], *, beside_headers: bool) -> EdgeTable:
 
 
 def _may_be_header(first: Header, columns: tuple[int, ...]) -> bool:
+    if len(first.cells) <= columns[2]:
+        return False
     if {name for name in first.names if name} & {name for at in columns for name in first.values(at)}:
         return False
-    if find_ends(first) or first.find(*RELATION_WORDS) in columns[1:]:
-        return True
+    if find_ends(first) or first.find(*RELATION_WORDS) == columns[1] or first.keys[columns[2]] == "relation":
+        return bool(first.sample)
     # Tab-separated triples usually come without a header. Other tables usually have one, in any language.
     rows, relations = len(first.sample), len(set(first.values(columns[1])))
     unlike_the_rest = rows >= _ENOUGH_TO_JUDGE and (relations <= rows / 3 or relations == rows)
@@ -199,7 +201,10 @@ def _guess_mapping(first: Header, spelled: dict[int, str]) -> str:
     varied = sorted(spelled, key=lambda column: -len(set(values[column])))
     shared = [(a, b) for a in spelled for b in spelled if a < b and set(values[a]) & set(values[b])]
     head, tail = (ends[0].column, ends[1].column) if ends else next(iter(shared), sorted(varied[:2]))
-    relations = [f" --relation {spelled[at]}" for at in reversed(varied) if at not in (head, tail)]
+    rest = sorted(
+        (at for at in reversed(varied) if at not in (head, tail)), key=lambda at: not head < at < tail
+    )
+    relations = [f" --relation {spelled[at]}" for at in rest]
     return f"--head {spelled[head]}{''.join(relations[:1])} --tail {spelled[tail]}"
 
 

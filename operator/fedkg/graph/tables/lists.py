@@ -1,10 +1,12 @@
 """Several links in one cell."""
 
 import re
-from collections.abc import Container, Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 
 _NEVER_IN_NAMES = re.compile(r"[;；|\r\n]")
 _COMMA = re.compile(r"([,，、])")
+_CODE = re.compile(r"[^\d\s]* ?\d\S*")
 _NOTHING = {"", "-", "--", "—", "–", "/", "none", "n/a", "na", "nan", "null", "nil", "无", "暂无", "没有"}
 _MOST_COMMAS_IN_A_NAME = 8
 
@@ -18,7 +20,7 @@ def split_list(cell: str, known: Container[str], *, commas_may_be_text: bool) ->
     names = []
     for part in _NEVER_IN_NAMES.split(cell[1:-1] if wrapping else cell):
         pieces = [piece.strip().strip(wrapping) for piece in _split_commas(part, known)]
-        if commas_may_be_text and not all(piece in known or re.search(r"\d", piece) for piece in pieces):
+        if commas_may_be_text and not all(piece in known or _CODE.fullmatch(piece) for piece in pieces):
             pieces = [part.strip()]
         for piece in pieces:
             words = piece.split()
@@ -36,3 +38,17 @@ def _split_commas(text: str, known: Container[str]) -> Iterator[str]:
         end = next(ends, start + 1)
         yield "".join(parts[start:end])
         start = end + 1
+
+
+def list_separator(cells: Iterable[str]) -> str | None:
+    """The one that a column uses most."""
+    found = Counter(mark for cell in cells for mark in re.findall(r"[;；|,，、] ?", cell))
+    return found.most_common(1)[0][0] if found else None
+
+
+def extend_list(cell: str, name: str, separator: str) -> str:
+    cell = cell.strip()
+    if cell.startswith("[") and cell.endswith("]"):
+        quote = cell[1] if cell[1] in "'\"" else ""
+        return f"{cell[:-1]}, {quote}{name}{quote}]"
+    return cell + separator + name

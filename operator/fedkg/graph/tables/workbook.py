@@ -72,9 +72,8 @@ def _choose(path: Path, sheets: list[Any], wanted: str | None) -> list[Any]:
         return [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     if chosen := [sheet for sheet in sheets if fold(sheet.title) == fold(wanted)]:
         return chosen
-    raise InputError(
-        f"{path}: no sheet {wanted}. Name one of its own.\nIt has: {', '.join(sheet.title for sheet in sheets)}"
-    )
+    titles = ", ".join(sheet.title for sheet in sheets)
+    raise InputError(f"{path}: no sheet {wanted}. Correct it.\nIt has: {titles}")
 
 
 def _load(path: Path, sheet: Any, archive: zipfile.ZipFile) -> Sheet:
