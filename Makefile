@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+EXTRAS := dev,fastdfs,operator
 
-.PHONY: demo test test-fabric test-e2e lint bench lock
+.PHONY: demo test test-fabric test-e2e browser lint bench images generate lock
 
 demo: $(READY)
 	$(BIN)/fedkg demo
 
-test: $(READY)
+test: $(READY) browser
 	$(BIN)/pytest
 
 test-fabric: $(READY)
@@ -16,13 +17,32 @@ test-fabric: $(READY)
 test-e2e: $(READY)
 	$(BIN)/pytest tests/e2e
 
+# The review page is tested in a real browser.
+browser:
+	command -v chromium || { apt-get update -qq && apt-get install -qq -y chromium; }
+
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+bench: $(READY)
+	$(if $(DATA),,$(error Give the data folder: make bench DATA=path. See docs/benchmarks.md))
+	$(BIN)/python -m benchmarks $(DATA) $(ONLY)
+
+images:
+	images/build.sh $(BUILD_ARGS)
+
+generate: $(READY)
+	$(BIN)/python -m fedkg.kube.crds charts/fedkg/crds
+
+lock:
+	$(PYTHON) -m venv --clear build/lock
+	build/lock/bin/pip install --quiet --editable '.[$(EXTRAS)]'
+	build/lock/bin/pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
+
 $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[dev,operator]'
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$(EXTRAS)]'
 	touch $@
