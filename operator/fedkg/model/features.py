@@ -42,6 +42,8 @@ class PairFeatures(NamedTuple):
     path_pair: Tensor
     path_kind: Tensor
     path_strength: Tensor
+    path_scale: Tensor
+    """1, except where training drops paths at random."""
     kind_steps: Tensor
 
 
@@ -56,5 +58,6 @@ def graph_features(graph: IndexedGraph, view: View) -> GraphFeatures:
 def pair_features(graph: IndexedGraph, anchors: Ints, targets: Ints, paths: Paths) -> PairFeatures:
     names = compare_names(graph.names, anchors, targets)
     path_pair = np.repeat(np.arange(len(anchors)), np.diff(paths.start))
-    arrays = (anchors, targets, names, paths.start, path_pair, paths.kind, paths.strength, paths.steps)
+    scale = np.ones(len(path_pair), np.float32)
+    arrays = (anchors, targets, names, paths.start, path_pair, paths.kind, paths.strength, scale, paths.steps)
     return PairFeatures(*map(tensor, arrays))

@@ -32,7 +32,7 @@ class Fitter:
         self.steps = int(np.clip(20 * math.log2(len(split.links)), 80, 300))
 
     def from_nothing(self, progress: Progress) -> Fitted:
-        return self._fit(self.blueprint.initial_weights(self.seed), self.steps, 0.01, "Training", progress)
+        return self._fit(self.blueprint.initial_weights(self.seed), self.steps, 0.02, "Training", progress)
 
     def from_shared(self, weights: Weights, progress: Progress) -> Fitted:
         """`weights` may lack the rows of this member's own relations, which come last."""

@@ -21,7 +21,7 @@ from fedkg.model.training import STEPS_PER_EPOCH, Trainer, as_parameters, as_wei
 from fedkg.model.validation import Validator
 from fedkg.progress import Progress, silent
 
-FIRST_RATE = 0.015
+FIRST_RATE = 0.02
 FULL_RATE_ROUNDS = 8
 RATE_DECAY = 0.6
 

@@ -11,8 +11,8 @@ from fedkg.model.blueprint import ENTITY_NAME_FEATURES, PAIR_NAME_FEATURES
 from fedkg.model.compiled import Floats, Ints, compiled, offsets_of
 
 LONGEST_NAME = 120
-NEAREST = 5
-LEAST_LIKENESS = 0.15
+NEAREST = 10
+LEAST_LIKENESS = 0.1
 # A fragment that more names than this share says little about which of them is nearest.
 COMMON_FRAGMENT = 200
 _NUMBER = re.compile(r"\d{1,6}")

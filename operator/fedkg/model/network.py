@@ -62,7 +62,9 @@ def encode_pairs(p: Parameters, messages: Tensor, pairs: PairFeatures) -> Encode
     queries = rows(context @ (p["path.query"] / ATTENTION_WIDTH**0.5), pairs.path_pair)
     keys = rows(kinds @ p["path.key"], pairs.path_kind)
     # Weights need not sum to 1: more paths are more evidence that a link exists.
-    attention = (keys * torch.cat((queries, pairs.path_strength), dim=1)).sum(dim=1).sigmoid()
+    attention = (keys * torch.cat((queries, pairs.path_strength), dim=1)).sum(
+        dim=1
+    ).sigmoid() * pairs.path_scale
     paths = _weighted_sums(kinds @ p["path.value"], pairs.path_kind, pairs.path_start, attention)
     return Encoded(context, paths, attention)
 

@@ -1,6 +1,5 @@
 """What training minimises, on a batch of links that the view hides."""
 
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ from fedkg.model.indexed import View
 from fedkg.model.network import Parameters, encode_pairs, link_logits, relation_logits, rows
 from fedkg.model.paths import find_paths
 
-T = lambda k, d: type(d)(os.environ.get(k, d))
 EXISTENCE_WEIGHT = 0.2
 FEEDBACK = 0.1
 

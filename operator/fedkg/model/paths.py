@@ -49,7 +49,7 @@ def find_paths(
 def _spread(
     graph: Adjacency, origin: int, depth: int, limit: int, walks: Ints, weights: Floats
 ) -> tuple[int, int]:
-    """Fill the table with the empty walk, then walks of one step, then of two. Returns where each run ends."""
+    """Fill the table with the empty walk, then walks of one step, then two. Returns where those two end."""
     walks[0, _END], walks[0, _VIA], walks[0, _FIRST_STEP], walks[0, _LAST_STEP] = origin, -1, 0, 0
     weights[0] = 1
     filled, first, last, short = 1, 0, 1, 1

@@ -20,8 +20,9 @@ STEPS_PER_EPOCH = 10
 NEGATIVES_PER_POOL = 5
 LINK_QUERIES = 512
 """A step learns every hidden link's relation, but ranks answers for only this many: each costs 20 pairs."""
+PATH_DROPOUT = 0.2
 PAIRS_AT_ONCE = 32768
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.3
 PRIVATE_WEIGHT_DECAY = 0.3
 
 
@@ -83,6 +84,8 @@ class Trainer:
         for part, per_pool in parts:
             if len(part):
                 batch = make_batch(split, view, part, per_pool, p["path.steps"].shape[1], self.random)
+                kept = self.random.random(len(batch.pairs.path_scale), np.float32) >= PATH_DROPOUT
+                batch.pairs.path_scale.mul_(tensor(kept) / (1 - PATH_DROPOUT))
                 loss = losses(p, cut, batch, blend)
                 total = loss.relation.sum() / len(queries) + (loss.link + loss.enhanced).mean()
                 torch.autograd.backward(total)
