@@ -11,6 +11,7 @@ MAX_MEMBERS = 500
 MAX_RELATIONS = 2000
 MAX_NAME = 200
 MAX_INTEGER = 2**53 - 1
+NAME_CHARACTER = r"[^\x00-\x1f\x7f-\x9f]"
 KEY_PATTERN = r"(?=.{1,200}\Z)[\w-][\w.-]*(/[\w-][\w.-]*)*"
 
 Shape = Callable[[Any, str], None]
@@ -68,9 +69,7 @@ def _setting(value: Any, name: str) -> None:
     (NAME if isinstance(value, str) else integer())(value, name)
 
 
-NAME = text(
-    rf"[^\x00-\x1f\x7f-\x9f]{{1,{MAX_NAME}}}", f"1 to {MAX_NAME} characters, none a control character"
-)
+NAME = text(f"{NAME_CHARACTER}{{1,{MAX_NAME}}}", f"1 to {MAX_NAME} characters, none a control character")
 SHA256 = text("[0-9a-f]{64}", "64 hexadecimal digits")
 KEY = text(KEY_PATTERN, "a relative path of letters, digits and ._- that stays inside its store")
 TIME = integer(0, 2**35)

@@ -1,0 +1,21 @@
+import shutil
+
+import pytest
+
+from fedkg.simulate.run import simulate
+from tests.doubles import QuickLearner
+from tests.federation.setups import MEMBERS, write_members
+
+
+@pytest.fixture(scope="session")
+def finished_run(tmp_path_factory):
+    """A simulation that has converged, for tests that only read it."""
+    folder = tmp_path_factory.mktemp("finished")
+    members = write_members(folder / "members", MEMBERS)
+    return members, folder / "out", simulate(members, folder / "out", 7, workers=2, make_learner=QuickLearner)
+
+
+@pytest.fixture
+def out(finished_run, tmp_path):
+    """A copy of the finished simulation's folder."""
+    return shutil.copytree(finished_run[1], tmp_path / "out")
