@@ -1,0 +1,111 @@
+{{/* Helpers that take a list take the root context and a component's name. */}}
+
+{{- define "fedkg.selector" -}}
+app.kubernetes.io/name: fedkg
+app.kubernetes.io/instance: {{ (first .).Release.Name | quote }}
+app.kubernetes.io/component: {{ last . }}
+{{- end }}
+
+{{- define "fedkg.metadata" -}}
+{{- $ := first . -}}
+name: {{ $.Release.Name }}-{{ last . }}
+namespace: {{ $.Release.Namespace | quote }}
+labels:
+  {{- include "fedkg.selector" . | nindent 2 }}
+  app.kubernetes.io/version: {{ $.Chart.AppVersion | quote }}
+  app.kubernetes.io/managed-by: {{ $.Release.Service }}
+{{- end }}
+
+{{- define "fedkg.image" -}}
+{{- $ := first . -}}
+{{ $.Values.image.registry }}/{{ last . }}:{{ $.Values.image.tag | default $.Chart.AppVersion }}
+{{- end }}
+
+{{- define "fedkg.dataClaim" -}}
+{{ .Values.data.existingClaim | default (printf "%s-data" .Release.Name) }}
+{{- end }}
+
+{{- define "fedkg.servesChaincode" -}}
+{{ if and (eq .Values.ledger.kind "fabric") .Values.chaincode.enabled }}true{{ end }}
+{{- end }}
+
+{{/* What every pod has. The second item is the component's section of the values. */}}
+{{- define "fedkg.pod" -}}
+{{- $ := first . -}}
+enableServiceLinks: false
+securityContext: {{- toYaml $.Values.podSecurityContext | nindent 2 }}
+{{- with $.Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- range $field, $value := pick (last .) "nodeSelector" "tolerations" "affinity" "runtimeClassName" }}
+{{- if $value }}
+{{ $field }}: {{ toJson $value }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "fedkg.container" -}}
+imagePullPolicy: {{ .Values.image.pullPolicy }}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+{{- end }}
+
+{{/*
+Every volume, with the folder that it is mounted at. The operator's Secrets are optional, so that it starts
+and can name what is missing.
+*/}}
+{{- define "fedkg.mountable" -}}
+config: {mountPath: /etc/fedkg, configMap: {name: {{ .Release.Name }}-config}}
+tmp: {mountPath: /tmp, emptyDir: {}}
+data: {mountPath: /data, persistentVolumeClaim: {claimName: {{ include "fedkg.dataClaim" . | quote }}}}
+ballot:
+  mountPath: /credentials/ballot
+  secret: {secretName: {{ quote .Values.ballotSecret }}, defaultMode: 0440, optional: true}
+graph:
+  mountPath: /graph
+  {{- if .Values.graph.claim }}
+  persistentVolumeClaim: {claimName: {{ quote .Values.graph.claim }}, readOnly: true}
+  {{- else }}
+  configMap: {name: {{ quote .Values.graph.configMap }}}
+  {{- end }}
+{{- if eq .Values.ledger.kind "fabric" }}
+identity:
+  mountPath: /credentials/fabric
+  secret:
+    secretName: {{ quote .Values.ledger.identitySecret }}
+    defaultMode: 0440
+    optional: true
+    items:
+      - {key: profile.yaml, path: profile.yaml}
+      - {key: cert.pem, path: msp/signcerts/cert.pem}
+      - {key: key.pem, path: msp/keystore/key.pem}
+{{- end }}
+{{- with .Values.storeSecret }}
+stores: {mountPath: /credentials/stores, secret: {secretName: {{ quote . }}, defaultMode: 0440}}
+{{- end }}
+{{- with .Values.sharedClaim }}
+shared: {mountPath: /shared, persistentVolumeClaim: {claimName: {{ quote . }}}}
+{{- end }}
+{{- end }}
+
+{{/* These two take the root context and the names of the volumes that a pod needs. */}}
+{{- define "fedkg.volumes" -}}
+{{- range $name, $volume := include "fedkg.mountable" (first .) | fromYaml }}
+{{- if has $name (rest $) }}
+- {{ omit $volume "mountPath" | merge (dict "name" $name) | toJson }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "fedkg.mounts" -}}
+{{- range $name, $volume := include "fedkg.mountable" (first .) | fromYaml }}
+{{- if has $name (rest $) }}
+- {name: {{ $name }}, mountPath: {{ $volume.mountPath }}}
+{{- end }}
+{{- end }}
+{{- end }}

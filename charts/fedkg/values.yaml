@@ -1,0 +1,108 @@
+# One release is one institution in one federation. Name the release after the Federation.
+# docs/chart-values.md describes every value.
+
+# This institution's name in the terms. On Fabric, its MSP id.
+member: ""
+
+# An existing Secret whose entry `key` holds 32 random bytes. They seal this member's scores until the reveal.
+ballotSecret: ""
+
+graph:
+  # Where the graph is: a ConfigMap (up to 1 MiB) or a PersistentVolumeClaim. Set one.
+  configMap: ""
+  claim: ""
+  # The file or folder within it.
+  path: ""
+  # A reviewed file of suggestions within it. Links rejected there are not suggested again.
+  decisions: ""
+  # Columns and relation names, for files that need them.
+  read: {}
+
+ledger:
+  # fabric, or embedded for a trial on sharedClaim.
+  kind: fabric
+  # An existing Secret with the entries profile.yaml, cert.pem and key.pem.
+  identitySecret: ""
+  channel: fedkg
+  chaincode: fedkg
+
+# Every member's store, by the member's name, as in the configuration of `fedkg member run`.
+stores: {}
+# An existing Secret, mounted at /credentials/stores. Its entry `credentials` is an AWS credentials file.
+storeSecret: ""
+
+# For a trial: a claim that every member's pods mount at /shared, for the embedded ledger and folder stores.
+sharedClaim: ""
+
+# The volume for private parameters and results. Uninstalling keeps it.
+data:
+  existingClaim: ""
+  size: 2Gi
+  storageClass: ""
+
+image:
+  registry: localhost/fedkg
+  # With none, the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 10001
+  runAsGroup: 10001
+  fsGroup: 10001
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+
+operator:
+  # Finished FederationRounds to keep.
+  roundHistoryLimit: 5
+  resources:
+    requests: {cpu: 50m, memory: 150Mi}
+    limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+jobs:
+  # A whole image reference that replaces the worker's, such as a CUDA build.
+  image: ""
+  # A Job older than this is replaced, or just ended if no operator is left.
+  activeDeadlineSeconds: 86400
+  resources:
+    requests: {cpu: 250m, memory: 1Gi}
+    limits: {memory: 4Gi}
+  runtimeClassName: ""
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+# The chaincode server that this institution's peers dial. It runs when the ledger is Fabric.
+chaincode:
+  enabled: true
+  # What `peer lifecycle chaincode install` printed.
+  packageId: ""
+  # An existing Secret with the entries tls.crt, tls.key and ca.crt (the authority behind the peers' certificates).
+  tlsSecret: ""
+  service:
+    type: ClusterIP
+    port: 9999
+    nodePort: null
+  resources:
+    requests: {cpu: 50m, memory: 64Mi}
+    limits: {memory: 512Mi}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+networkPolicy:
+  enabled: true
+  # Who may reach the chaincode server. With none, anyone who passes its mutual TLS.
+  chaincodeFrom: []
+  # Who may read metrics.
+  metricsFrom:
+    - namespaceSelector: {}
+  # Where the operator and the Jobs may connect. They need DNS, the API server, the peers and the stores.
+  egress:
+    - {}

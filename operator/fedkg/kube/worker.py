@@ -1,0 +1,117 @@
+"""What a Job runs: `rounds` performs the tasks that the operator assigns, `complete` the last one.
+
+It tells the operator how it ended through its termination message.
+"""
+
+import logging
+import signal
+import sys
+import time
+from itertools import groupby
+from pathlib import Path
+from typing import NoReturn
+
+from kubernetes.dynamic.exceptions import UnauthorizedError
+from prometheus_client import start_http_server
+
+from fedkg.errors import FedkgError, InputError
+from fedkg.graph.names import unmapped_relations
+from fedkg.kube.cluster import API_ERRORS, Cluster
+from fedkg.kube.connections import check_writing
+from fedkg.kube.release import METRICS_PORT, read_member_config, read_release
+from fedkg.kube.resources import Results
+from fedkg.kube.trouble import Trouble
+from fedkg.ledger.reading import read_view
+from fedkg.manifest.federation import FederationSpec
+from fedkg.manifest.terms import to_terms
+from fedkg.member.decide import Task
+from fedkg.member.runner import Runner
+from fedkg.tasks.complete import read_receipt
+from fedkg_chaincode.records import Terms
+
+log = logging.getLogger(__name__)
+
+TERMINATION_LOG = Path("/dev/termination-log")
+PAUSES_SECONDS = (0.5, 1, 2, 4, 8, 15)
+"""Between tries of a task. After the last, the Job ends, so that status shows the cause."""
+
+
+def serve_rounds(runner: Runner) -> None:
+    release = read_release()
+    cluster = Cluster(release.namespace)
+    first = next(cluster.watch("Federation", release.name))
+    _warm_up(runner, to_terms(FederationSpec.model_validate(first["spec"])))
+    while True:
+        try:
+            assigned = (each["status"].get("task") for each in cluster.watch("Federation", release.name))
+            for task, _ in groupby(assigned):
+                if task and task["kind"] != "complete":
+                    _perform(runner, Task(**task))
+        except UnauthorizedError:
+            log.warning("The service account is gone, so the release has been uninstalled.")
+            return
+        except API_ERRORS as error:
+            log.warning("Watching again: %s", str(error).partition("\n")[0])
+            time.sleep(1)
+
+
+def complete(runner: Runner) -> None:
+    view = read_view(runner.ledger)
+    if view["terms"] is None:
+        raise FedkgError("The federation is not founded yet.")
+    _warm_up(runner, view["terms"])
+    head = view["head"]
+    _perform(runner, Task("complete", head["step"], head["round"], head["attempt"]))
+    _report(runner.config.output)
+
+
+def _warm_up(runner: Runner, terms: Terms) -> None:
+    """Fail now rather than in mid-round. The metrics port opens last, and marks the pod ready."""
+    check_writing(runner.stores[runner.config.member])
+    try:
+        for note in unmapped_relations(runner.graph, [each["name"] for each in terms["relations"]]):
+            log.warning("%s", note)
+        runner.learner(terms)
+    except (InputError, OSError) as error:
+        _fail(Trouble.of(error, "BadGraph"))
+    start_http_server(METRICS_PORT)
+
+
+def _perform(runner: Runner, task: Task) -> None:
+    for pause in PAUSES_SECONDS:
+        try:
+            return runner.perform(task)
+        except InputError:
+            raise
+        except FedkgError as error:
+            log.warning("Trying again: %s", error)
+            time.sleep(pause)
+    return runner.perform(task)
+
+
+def _report(output: Path) -> None:
+    receipt = read_receipt(output)
+    if receipt is None:
+        raise FedkgError(f"{output}: the completion left no receipt")
+    results = Results(
+        suggestions=receipt.suggestions,
+        link_mrr_alone=round(receipt.alone.link_mrr, 4),
+        link_mrr_joined=round(receipt.joined.link_mrr, 4),
+    )
+    TERMINATION_LOG.write_text(results.model_dump_json())
+
+
+def _fail(trouble: Trouble) -> NoReturn:
+    TERMINATION_LOG.write_text(trouble.to_json())
+    log.error("%s", trouble.message)
+    sys.exit(1)
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    # As a container's first process, Python would ignore the signal.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        {"rounds": serve_rounds, "complete": complete}[sys.argv[1]](Runner(read_member_config()))
+    except (FedkgError, OSError) as error:
+        _fail(Trouble.of(error))

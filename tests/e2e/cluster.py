@@ -1,0 +1,162 @@
+"""A real Kubernetes node in namespaces of its own, and kubectl and helm against it."""
+
+import ctypes
+import json
+import os
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+
+from tests.servers.processes import require, run, wait_until
+
+ROOT = Path(__file__).parents[2]
+CHART = ROOT / "charts/fedkg"
+EXAMPLES = ROOT / "examples/kubernetes"
+SCRIPTS = Path(__file__).parent / "node"
+ADDRESS = "10.244.0.1"
+PATIENCE = 400
+PROGRAMS = (
+    *("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy", "kubectl"),
+    *("helm", "etcd", "coredns", "containerd", "ctr", "runc", "buildah", "debootstrap", "catatonit"),
+    *("iptables", "conntrack", "ip", "openssl", "curl"),
+)
+CLONE_NEWNET = 0x40000000
+
+
+@contextmanager
+def running_cluster():
+    """While it runs, this process is on the node's network, and reaches nothing outside it."""
+    require(*PROGRAMS)
+    with tempfile.TemporaryDirectory(prefix="fedkg-e2e-") as name:
+        folder = Path(name)
+        images = Path(os.environ.get("FEDKG_E2E_IMAGES", folder / "images"))
+        images.mkdir(exist_ok=True)
+        version = yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"]
+        subprocess.run(["unshare", "--mount", SCRIPTS / "images.sh", images, version], check=True)
+        # The node ends when its input closes, even if this process is killed.
+        with subprocess.Popen(
+            [SCRIPTS / "seal.sh", SCRIPTS / "node.sh", folder], stdin=subprocess.PIPE
+        ) as seal:
+            wait_until(lambda: (folder / "ready").exists() or seal.poll() is not None, "the node", PATIENCE)
+            assert seal.poll() is None, "the node did not start"
+            cluster = Cluster(folder, init=_child(_child(seal.pid)))
+            with cluster.network():
+                for archive in images.glob("*.tar"):
+                    cluster.on_node("ctr", "--namespace", "k8s.io", "images", "import", archive)
+                cluster.add_volumes(30)
+                yield cluster
+
+
+class Cluster:
+    def __init__(self, folder, init):
+        self.folder = folder
+        self._init = init
+        self.environment = {
+            "KUBECONFIG": str(folder / "admin.conf"),
+            "KUBECACHEDIR": str(folder / "kubecache"),
+            "HELM_CACHE_HOME": str(folder / "helm"),
+        }
+
+    @contextmanager
+    def network(self):
+        with (
+            Path("/proc/thread-self/ns/net").open() as own,
+            Path(f"/proc/{self._init}/ns/net").open() as node,
+        ):
+            _join_network(node)
+            try:
+                yield
+            finally:
+                _join_network(own)
+
+    def on_node(self, *command):
+        return run("nsenter", "--target", self._init, "--net", "--mount", "--pid", *command)
+
+    def kubectl(self, *arguments):
+        return run("kubectl", *arguments, env=self.environment)
+
+    def helm(self, *arguments):
+        return run("helm", *arguments, env=self.environment)
+
+    def get(self, *arguments):
+        """An object, or the items of a list."""
+        found = json.loads(self.kubectl("get", *arguments, "--output", "json"))
+        return found.get("items", found)
+
+    def apply(self, *documents, namespace="default", options=()):
+        with self.file(*documents) as path:
+            return self.kubectl("apply", "--namespace", namespace, "--filename", path, *options)
+
+    @contextmanager
+    def file(self, *documents):
+        with tempfile.NamedTemporaryFile("w", dir=self.folder, suffix=".yaml") as file:
+            yaml.safe_dump_all(documents, file)
+            file.flush()
+            yield file.name
+
+    def add_namespace(self, name):
+        labels = {"pod-security.kubernetes.io/enforce": "restricted"}
+        self.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name, "labels": labels}})
+
+    def add_volumes(self, count):
+        """A default storage class that binds on first use, as kind's and k3s's do."""
+        default = {"storageclass.kubernetes.io/is-default-class": "true"}
+        documents = [
+            {
+                "apiVersion": "storage.k8s.io/v1",
+                "kind": "StorageClass",
+                "metadata": {"name": "local", "annotations": default},
+                "provisioner": "kubernetes.io/no-provisioner",
+                "volumeBindingMode": "WaitForFirstConsumer",
+            }
+        ]
+        for _ in range(count):
+            path = Path(tempfile.mkdtemp(prefix="volume-", dir=self.folder))
+            path.chmod(0o777)
+            spec = {
+                "storageClassName": "local",
+                "capacity": {"storage": "10Gi"},
+                "accessModes": ["ReadWriteOnce"],
+                "hostPath": {"path": str(path)},
+            }
+            metadata = {"name": path.name.replace("_", "0")}
+            documents.append(
+                {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": metadata, "spec": spec}
+            )
+        self.apply(*documents)
+
+    def process_of(self, pod):
+        """The id, on the node, of the process in a pod's container, if it is running."""
+        container = pod["status"]["containerStatuses"][0]["containerID"].removeprefix("containerd://")
+        tasks = self.on_node("ctr", "--namespace", "k8s.io", "tasks", "list")
+        running = (line.split() for line in tasks.splitlines() if "RUNNING" in line)
+        return next((process for task, process, _ in running if task == container), None)
+
+    def kill(self, process):
+        self.on_node("kill", "-KILL", process)
+
+    def restart_api_server(self):
+        self.kill((self.folder / "kube-apiserver.pid").read_text().strip())
+        run("kubectl", "get", "--raw", "/readyz", env=self.environment, patience=PATIENCE)
+
+    def report(self):
+        """What to look at when a test fails."""
+        logs = sorted((self.folder / "log/pods").glob("*/*/*.log"), key=lambda path: path.stat().st_mtime)
+        tails = [f"--- {path.parents[1].name}\n{path.read_text()[-1500:]}" for path in logs[-12:]]
+        return "\n".join([self.kubectl("get", "fedkg,jobs,pods", "--all-namespaces"), *tails])
+
+
+def example(name):
+    return yaml.safe_load((EXAMPLES / name).read_text())
+
+
+def _child(process):
+    return int(Path(f"/proc/{process}/task/{process}/children").read_text())
+
+
+def _join_network(namespace):
+    if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), CLONE_NEWNET):
+        raise OSError(ctypes.get_errno(), "cannot change network namespace")

@@ -1,0 +1,49 @@
+#!/bin/bash
+# images.sh FOLDER TAG: build every image that the node runs into FOLDER/*.tar, with no registry.
+# FOLDER/store keeps the layers, so a second run rebuilds only what changed.
+set -euo pipefail
+out=$(realpath "$1")
+export TAG=$2
+mkdir -p "$out"/{store,tmp}
+mount --bind "$out/store" /var/lib  # The caller gave us a mount namespace of our own.
+mount -t tmpfs tmpfs /run/lock
+export TMPDIR=$out/tmp CONTAINERS_STORAGE_CONF=$out/storage.conf
+printf '[storage]\ndriver="overlay"\ngraphroot="/var/lib/containers"\nrunroot="/run/lock/containers"\n' \
+  >"$CONTAINERS_STORAGE_CONF"
+missing() { ! buildah inspect --type image "$1" &>/dev/null; }
+
+if missing localhost/pause:e2e; then
+  container=$(buildah from scratch)
+  buildah copy --quiet "$container" "$(realpath "$(command -v catatonit)")" /pause
+  buildah config --entrypoint '["/pause", "-P"]' --user 65535:65535 "$container"
+  buildah commit --quiet --rm "$container" localhost/pause:e2e
+fi
+
+if missing localhost/python:e2e; then  # Stands in for python:3.11-slim.
+  container=$(buildah from scratch)
+  root=$(buildah mount "$container")
+  debootstrap --variant=minbase --include=python3,python3-venv,ca-certificates bookworm "$root"
+  rm -rf "$root"/var/cache/apt/archives/*.deb "$root"/var/lib/apt/lists/* "$root"/usr/share/{doc,man,locale}
+  buildah config --env PATH=/usr/sbin:/usr/bin:/sbin:/bin "$container"
+  buildah commit --quiet --rm "$container" localhost/python:e2e
+fi
+
+# pip in the build trusts the same CA and sees the same wheels as pip outside.
+options=(--pull-never --isolation chroot --network host --build-arg BASE_IMAGE=localhost/python:e2e)
+options+=(--volume "$out/pip.conf:/etc/pip.conf:ro")
+echo '[global]' >"$out/pip.conf"
+if [ -n "${PIP_CERT:-}" ]; then
+  echo cert=/run/ca.crt >>"$out/pip.conf"
+  options+=(--volume "$PIP_CERT:/run/ca.crt:ro")
+fi
+if [ -n "${PIP_FIND_LINKS:-}" ]; then
+  echo find-links=/run/wheels >>"$out/pip.conf"
+  options+=(--volume "$PIP_FIND_LINKS:/run/wheels:ro" --build-arg TORCH_INDEX_URL=)
+fi
+BUILDER=buildah REGISTRY=localhost/fedkg "$(dirname "$0")/../../../images/build.sh" "${options[@]}"
+
+for image in pause:e2e fedkg/{chaincode,operator,worker}:$TAG; do
+  archive=$out/$(basename "${image%:*}").tar
+  rm -f "$archive"
+  buildah push --quiet "localhost/$image" "docker-archive:$archive:localhost/$image"
+done

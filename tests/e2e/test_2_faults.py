@@ -1,0 +1,154 @@
+"""The rounds run on, whatever is done to the cluster. The audit at the end shows that they ran right."""
+
+import json
+
+import pytest
+
+from fedkg.ledger.reading import read_round, read_view
+from tests.e2e.cluster import CHART
+from tests.e2e.schools import ENDLESS, MEMBERS, NAME
+
+
+@pytest.fixture(scope="module", autouse=True)
+def running(schools):
+    for release in schools:
+        release.apply_round(schools.head()["round"])
+    schools.wait_for_a_whole_round()
+
+
+@pytest.fixture
+def held(schools):
+    """The number of a round that stays open, because the last member has suspended its part in it."""
+    brake = schools[-1]
+
+    def suspend(value):
+        patch = json.dumps({"spec": {"suspend": value}})
+        latest = max(each["spec"]["round"] for each in brake.get("fedrounds"))
+        brake.kubectl("patch", "fedround", f"{NAME}-{latest}", "--type=merge", "--patch", patch)
+
+    def is_holding():
+        suspend(True)
+        if brake.status()["phase"] != "Suspended" or brake.pods("worker"):
+            return None
+        view = read_view(schools.ledger)
+        awaited = set(view["round"]["due"]) - set(view["acted"])
+        return awaited == {brake.namespace} and view["head"]["phase"] != "reveal" and view["head"]["round"]
+
+    number = brake.wait(is_holding, "the round to stand still")
+    yield number
+    assert schools.head()["round"] == number
+    suspend(False)
+    assert_goes_on(schools)
+
+
+def jobs_of(release):
+    return [job["metadata"]["uid"] for job in release.get("jobs")]
+
+
+def assert_goes_on(schools):
+    record = read_round(schools.ledger, schools.wait_for_a_whole_round())
+    assert set(record["stated_samples"]) == set(MEMBERS)
+    assert [len(jobs_of(release)) for release in schools] == [1] * len(MEMBERS)
+
+
+@pytest.mark.parametrize("phase", ["train", "score", "reveal", "aggregate"])
+def test_the_operator_is_killed(schools, phase):
+    victim = schools[1]
+    jobs = jobs_of(victim)
+
+    def kill_within_the_phase():
+        (pod,) = victim.pods("operator")
+        if not pod["status"]["containerStatuses"][0]["ready"] or not (
+            process := schools.cluster.process_of(pod)
+        ):
+            return False
+        head = schools.wait_for_head(lambda head: head["phase"] == phase, phase)
+        schools.cluster.kill(process)
+        return schools.head()["step"] == head["step"]
+
+    victim.wait(kill_within_the_phase, f"a kill in the {phase} phase")
+    assert_goes_on(schools)
+    assert jobs_of(victim) == jobs
+
+
+def test_a_trainers_pod_is_deleted(schools):
+    victim = schools[2]
+    jobs, (pod,) = jobs_of(victim), victim.pods("worker")
+    schools.wait_for_head(lambda head: head["phase"] == "train", "training")
+    victim.kubectl("delete", "pod", pod["metadata"]["name"])
+    assert_goes_on(schools)
+    assert jobs_of(victim) == jobs
+    assert len(victim.pods("worker")) == 1
+
+
+def test_the_api_server_is_restarted(schools):
+    schools.cluster.restart_api_server()
+    assert_goes_on(schools)
+
+
+def test_a_round_is_deleted_and_applied_again(schools, held):
+    victim = schools[0]
+    victim.kubectl("delete", "fedround", f"{NAME}-{held}")
+    victim.wait_for_phase("Idle")
+    victim.wait(lambda: not victim.get("jobs"), "the Job to end")
+    assert f"{NAME}-{held} " not in victim.kubectl("get", "fedrounds")
+
+    victim.apply_round(held)
+    victim.wait_for_phase("Running")
+
+
+def test_the_crds_and_a_release_are_upgraded_in_mid_round(schools, held):
+    victim = schools[0]
+    crds = schools.cluster.folder / "crds.yaml"
+    crds.write_text(schools.cluster.helm("show", "crds", CHART))
+    schools.cluster.kubectl("apply", "--server-side", "--force-conflicts", "--filename", crds)
+
+    victim.values["jobs"]["tolerations"] = [{"key": "nvidia.com/gpu", "operator": "Exists"}]
+    victim.install()
+
+    def has_the_new_job():
+        jobs = victim.get("jobs")
+        assert len(jobs) <= 1
+        return jobs and "tolerations" in jobs[0]["spec"]["template"]["spec"]
+
+    victim.wait(has_the_new_job, "a Job with the new values")
+
+
+def test_an_unreachable_ledger_is_named_and_outlasted(schools):
+    victim = schools[1]
+    (peer,) = schools.fabric.organisations[victim.namespace].peers
+    schools.processes.kill(peer.name)
+    assert peer.address in victim.wait_for_reason("LedgerUnreachable")["message"]
+    assert "LedgerUnreachable" in victim.kubectl("describe", "fed", NAME)
+    schools.processes.restart(peer.name)
+    assert_goes_on(schools)
+
+
+def test_finished_rounds_are_pruned(schools):
+    def finished():
+        return [each for each in schools[0].get("fedrounds") if "model" in each["status"]]
+
+    assert schools.head()["round"] > 7
+    schools[0].wait(lambda: len(finished()) <= 5, "pruning")
+    assert f"{NAME}-1 " not in schools[0].kubectl("get", "fedrounds")
+
+
+def test_the_others_go_on_when_one_institution_is_uninstalled(schools):
+    leaver = schools[-1]
+    schools.amend_terms(**ENDLESS, workSeconds=20, revealSeconds=20)
+    leaver.helm("uninstall", NAME, "--wait")
+
+    def went_on_without_it():
+        record = read_round(schools.ledger, schools.wait_for_a_whole_round())
+        return record["model"] and leaver.namespace not in record["stated_samples"]
+
+    leaver.wait(went_on_without_it, "a round without this member")
+    leaver.kubectl("wait", "jobs", "--all", "--for=condition=Complete", "--timeout=170s")
+
+    leaver.install()
+    schools.amend_terms(**ENDLESS)
+    leaver.wait(
+        lambda: not read_view(schools.ledger)["round"]["standings"][leaver.namespace]["away_since"],
+        "its return",
+    )
+    assert_goes_on(schools)

@@ -1,0 +1,75 @@
+"""Under the example's own terms the federation converges, and each institution has its results."""
+
+import csv
+import json
+import sys
+from collections import Counter
+
+from fedkg.ledger.reading import read_round
+from tests.e2e.cluster import EXAMPLES, ROOT
+from tests.e2e.schools import NAME
+from tests.servers.processes import run
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_example_manifests_lead_to_convergence(schools):
+    for release in schools:
+        release.kubectl("apply", "-f", EXAMPLES / "federation.yaml", "-f", EXAMPLES / "round.yaml")
+    statuses = [release.wait_for_phase("Completed") for release in schools]
+    assert read_round(schools.ledger, schools.head()["round"])["outcome"] == "converged"
+    assert len({status["model"] for status in statuses}) == 1
+
+
+def test_each_institution_fetches_suggestions_for_its_own_graph(schools, tmp_path):
+    for release in schools:
+        output = release.fetch_results(tmp_path / release.namespace)
+        graph = rows_of(ROOT / f"examples/schools/{release.namespace}.csv")
+        entities = {row[end] for row in graph for end in ("head", "tail")}
+        suggestions = rows_of(output / "suggestions.csv")
+        assert len(suggestions) == release.status()["results"]["suggestions"] > 0
+        assert {row[end] for row in suggestions for end in ("head", "tail")} <= entities
+        assert (output / "model.safetensors").stat().st_size > 0
+
+        published = release.kubectl("get", "fedkg,events", "--output", "yaml")
+        published += release.kubectl("logs", "--selector", "app.kubernetes.io/name=fedkg", "--tail=-1")
+        assert [entity for entity in entities if " " in entity and entity in published] == []
+
+
+def test_the_audit_passes(schools, tmp_path):
+    member = schools[0].namespace
+    config = {
+        "apiVersion": "fedkg.io/v1alpha1",
+        "kind": "MemberConfig",
+        "member": member,
+        "graph": "unused.csv",
+        "ledger": schools.ledger_settings.model_dump(mode="json", by_alias=True),
+        "stores": schools.stores(schools.s3.ca),
+    }
+    (tmp_path / "member.yaml").write_text(json.dumps(config))
+    keys = dict(zip(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), schools.s3.keys[member], strict=True))
+    assert "The audit passed" in run(
+        sys.executable, "-m", "fedkg", "audit", tmp_path / "member.yaml", env=keys
+    )
+
+
+def test_no_member_acted_twice_in_a_phase(schools):
+    calls = [(entry.call, json.loads(entry.call.arguments)) for entry in schools.ledger.history()]
+    acts = Counter(
+        (call.sender, call.operation, arguments["step"]) for call, arguments in calls if "step" in arguments
+    )
+    assert set(acts.values()) == {1}
+
+
+def test_uninstalling_keeps_the_results_and_strands_nothing(schools, tmp_path):
+    release = schools[-1]
+    before = (release.fetch_results(tmp_path / "before") / "suggestions.csv").read_bytes()
+    release.helm("uninstall", NAME, "--wait")
+    assert (release.fetch_results(tmp_path / "after") / "suggestions.csv").read_bytes() == before
+
+    release.kubectl("delete", "fed", NAME, "--cascade=foreground")
+    assert release.get("pvc", f"{NAME}-data")["status"]["phase"] == "Bound"
+    schools.cluster.kubectl("delete", "namespace", release.namespace, "--timeout=170s")
