@@ -22,8 +22,8 @@ from fedkg.model.validation import Validator
 from fedkg.progress import Progress, silent
 
 FIRST_RATE = 0.02
-FULL_RATE_ROUNDS = 8
-RATE_DECAY = 0.6
+FULL_RATE_ROUNDS = 7
+RATE_DECAY = 0.4
 
 
 class GraphLearner:

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from fedkg.graph.core import Graph
+from fedkg.model.evaluation import Ranking, filtered_ranks
+from fedkg.model.holdout import Split
+from fedkg.model.indexed import IndexedGraph
+from fedkg.model.names import compare_names, index_names
+from fedkg.model.paths import find_paths
+from tests.model.graphs import curriculum
+
+
+def test_ranks_skip_other_true_answers_and_share_ties():
+    scores = np.array([[9, 5, 5, 5, 1], [1, 2, 3, 4, 5], [np.nan, 0, 0, 0, 0]], np.float32)
+    left_out = np.zeros(scores.shape, bool)
+    left_out[1, [0, 3, 4]] = True
+    ranks = filtered_ranks(scores, np.array([1, 0, 0]), left_out)
+    assert ranks.tolist() == [3, 3, 5]
+    assert Ranking.of(np.array([1, 1.5, 4])) == Ranking(3, pytest.approx(23 / 36), 1 / 3, 2 / 3, 1)
+
+
+def test_weighted_negatives_stand_for_every_other_entity_once():
+    source = curriculum()
+    split = Split(source, source.relations)
+    anchor, step, _ = split.links[0]
+    draws = 4000
+    drawn, weights = split.sampler.draw(
+        split.view.adjacency, np.full(draws, anchor), np.full(draws, step), 5, np.random.default_rng(0)
+    )
+    share = np.bincount(drawn.ravel(), weights.ravel()) / draws
+    assert np.delete(share, anchor) == pytest.approx(1, abs=0.2)
+
+
+def test_own_holdout_takes_whole_pairs_and_strands_nobody():
+    base = curriculum()
+    source = Graph.of([*base.triples, *((t, "follows", h) for h, _, t in base.triples)])
+    split = Split(source, source.relations)
+    assert len(split.valid) == pytest.approx(len(source.triples) / 10, abs=2)
+    assert not np.isin(split.graph.pair_keys(split.valid), split.graph.pair_keys(split.links)).any()
+    assert split.view.adjacency.degree.min() > 0
+
+
+def test_short_paths_to_a_hub_are_found_from_both_ends():
+    star = [(str(leaf), "in", "0") for leaf in range(1, 3000)]
+    graph = IndexedGraph(
+        Graph.of([*star, ("9999", "needs", "2999"), ("2999", "needs", "9998")]), ["in", "needs"]
+    )
+    ends = np.array([graph.entity_index[name] for name in ("9999", "0")])
+    paths = find_paths(graph.view().adjacency, ends, ends[::-1].copy(), 3, graph.step_count)
+    assert paths.steps[paths.kind].tolist() == [[4, 2, 0], [3, 5, 0]]
+
+
+def test_names_compare_across_case_and_script_but_not_as_bare_ids():
+    names = index_names(
+        ["Fractions", "ＦＲＡＣＴＩＯＮＳ", "Volcanoes", "重力", "重力势能", "10001", "10002"]
+    )
+    same, unlike, chinese, ids = compare_names(names, np.array([0, 0, 3, 5]), np.array([1, 2, 4, 6]))
+    assert same[0] == pytest.approx(1)
+    assert unlike[0] < 0.1 < chinese[0]
+    assert not ids.any()
