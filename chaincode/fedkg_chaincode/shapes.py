@@ -10,6 +10,7 @@ from fedkg_chaincode.state import Refused
 MAX_MEMBERS = 500
 MAX_RELATIONS = 2000
 MAX_NAME = 200
+MAX_NORM = 10**12
 MAX_INTEGER = 2**53 - 1
 NAME_CHARACTER = r"[^\x00-\x1f\x7f-\x9f]"
 KEY_PATTERN = r"(?=.{1,200}\Z)[\w-][\w.-]*(/[\w-][\w.-]*)*"
@@ -74,7 +75,7 @@ SHA256 = text("[0-9a-f]{64}", "64 hexadecimal digits")
 KEY = text(KEY_PATTERN, "a relative path of letters, digits and ._- that stays inside its store")
 TIME = integer(0, 2**35)
 ADDRESS = record(store=NAME, key=KEY, sha256=SHA256, size=integer(1))
-SUBMISSION = record(address=ADDRESS, samples=integer(1, 10**10), norm=integer(0, 10**12))
+SUBMISSION = record(address=ADDRESS, samples=integer(1, 10**10), norm=integer(0, MAX_NORM))
 COMMITMENT = record(digest=SHA256, sealed=text("[A-Za-z0-9+/=]*", "base64"))
 BALLOT = record(
     salt=SHA256,

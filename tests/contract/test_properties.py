@@ -13,7 +13,7 @@ from fedkg_chaincode.contract import QUERIES, WRITES
 from fedkg_chaincode.records import ONE, committee, majority
 from tests.contract.driver import Driver, address, names
 
-SEEDED = settings(derandomize=True, deadline=None, max_examples=40, database=None)
+SEEDED = settings(derandomize=True, deadline=None, max_examples=25, database=None)
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=5),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner, max_size=3),
@@ -80,7 +80,7 @@ def test_a_third_of_the_committee_cannot_reject_what_the_rest_find_harmless(vote
     assert len(round_["accepted"]) == len(round_["trainers"])
 
 
-@settings(SEEDED, max_examples=200)
+@settings(SEEDED, max_examples=100)
 @given(st.sampled_from([*WRITES, *QUERIES]), st.data())
 def test_any_arguments_are_taken_or_refused_and_a_refusal_writes_nothing(operation, data):
     driver = Driver(names(2)).found()

@@ -120,6 +120,14 @@ def test_a_pickle_is_rejected_with_the_reason_on_record(tmp_path):
     assert verdicts == {"east": "passed", "north": "passed", "south": "passed", "west": "malformed"}
 
 
+def test_training_that_diverges_is_rejected_with_the_reason_on_record(tmp_path):
+    members = Members(tmp_path)
+    members.runners["west"].learner(members.terms).train = lambda weights, *_: Update(
+        {name: np.full_like(array, np.nan) for name, array in weights.items()}, 1
+    )
+    assert codes(read_round(members.play_until("train", 2).ledger, 1), "verdicts")["west"] == "non-finite"
+
+
 def test_a_huge_update_that_the_committee_passes_moves_the_model_no_further_than_the_limit(tmp_path):
     members = Members(tmp_path)
     for runner in members.runners.values():

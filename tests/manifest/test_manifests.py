@@ -1,12 +1,15 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fedkg.errors import InputError
 from fedkg.manifest.document import read_document
-from fedkg.manifest.federation import Federation, FederationSpec
+from fedkg.manifest.federation import Federation, FederationSpec, Rules
 from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import differences, from_terms, to_terms
+from fedkg.model.blueprint import ModelSettings
 from fedkg_chaincode.shapes import TERMS
 from tests.federation.setups import write_configs
 
@@ -86,3 +89,9 @@ def test_a_members_paths_start_at_its_config_file(tmp_path):
     path.write_text(path.read_text().replace("member: north", "member: west"))
     with pytest.raises(InputError, match="no entry for 'west'"):
         read_document(path, MemberConfig)
+
+
+def test_the_manual_gives_every_setting_its_true_default():
+    page = (Path(__file__).parents[2] / "docs" / "federation-manifest.md").read_text()
+    for field in (*Rules.model_fields.values(), *ModelSettings.model_fields.values()):
+        assert f"| `{field.alias}` | {field.default} |" in page

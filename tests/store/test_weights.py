@@ -66,22 +66,29 @@ def test_a_swapped_file_is_caught_and_a_copy_is_used(stores, tmp_path, swapped, 
     original, copy = stores.publish("updates", 1, FILE), stores.publish("copies", 1, FILE)
     (tmp_path / original["key"]).write_bytes(swapped)
     assert fault_of(stores, original) == fault
-    assert stores.read_any([original, copy])[0] == FILE
+    assert stores.read_any([original, copy])[0] == stores.read_any([copy, original])[0] == FILE
 
 
 def test_an_address_outside_the_configured_stores_is_not_followed(stores):
     assert fault_of(stores, stores.publish("updates", 1, FILE) | {"store": "elsewhere"}) == "unavailable"
 
 
-def test_a_store_that_never_finishes_is_given_up_on(stores):
-    released = threading.Event()
+def test_a_store_that_never_finishes_is_given_up_on_and_then_avoided(stores, tmp_path):
+    asked, released = [], threading.Event()
 
     class Dripping:
         def get(self, key, max_bytes):
+            asked.append(key)
             released.wait()
 
-    reader = WeightStores({"north": Dripping()}, "south", make_terms(["north", "south"], work_seconds=1))
-    assert fault_of(reader, stores.publish("updates", 1, FILE)) == "unavailable"
+    reader = WeightStores({"north": FolderStore(tmp_path), "west": Dripping()}, "south", TERMS)
+    original = stores.publish("updates", 1, FILE)
+    copy = original | {"store": "west"}
+    reader.patience = 0.01
+    assert fault_of(reader, copy) == "unavailable"
+    reader.patience = 60
+    assert reader.read_any([original, copy])[0] == FILE
+    assert len(asked) == 1
     released.set()
 
 

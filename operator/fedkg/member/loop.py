@@ -36,7 +36,8 @@ def run_member(config: MemberConfig, make_learner: MakeLearner = graph_learner) 
         me = Identity(config.member, to_terms(spec), runner.secret)
         for note in (*runner.graph.notes, *unmapped_relations(runner.graph, spec.blueprint().relations)):
             log.warning("%s", note)
-        # Loaded before the terms are approved, so that no deadline runs meanwhile.
+        # Before the terms are approved, so that bad input is found at once and no deadline runs meanwhile.
+        runner.rejected()
         runner.learner(me.terms)
         _Loop(runner, me).run()
 

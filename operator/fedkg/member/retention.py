@@ -43,7 +43,8 @@ def prune(
         for verdict in read_round(pruned.copies)["verdicts"]:
             original, *copies = verdict["addresses"]
             for key in _own_keys(copies, member):
-                if not verdict["accepted"] or _is_sound(stores, original):
+                # After one store has stalled, the rest are not worth the wait.
+                if not verdict["accepted"] or (not stores.unreachable and _is_sound(stores, original)):
                     own.delete(key)
     while not is_retained(pruned.updates + 1, latest, retain_rounds):
         pruned.updates += 1

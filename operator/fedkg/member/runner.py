@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
-from fedkg.graph.core import Graph
+from fedkg.graph.core import Graph, Triple
 from fedkg.graph.decisions import read_rejected
 from fedkg.graph.read import read_graph
 from fedkg.ledger.connect import open_ledger
@@ -53,6 +53,9 @@ class Runner:
     @cached_property
     def graph(self) -> Graph:
         return read_graph(self.config.graph, self.config.read)
+
+    def rejected(self) -> frozenset[Triple]:
+        return read_rejected(self.config.decisions, self.graph) if self.config.decisions else frozenset()
 
     def learner(self, terms: Terms) -> Learner:
         if self._learner is None:
@@ -107,12 +110,8 @@ class Runner:
             log.warning("The result of %s in round %d came too late: %s", task.kind, task.round, refusal)
 
     def _complete(self, terms: Terms, stores: WeightStores) -> None:
-        config = self.config
-        rejected = read_rejected(config.decisions, self.graph) if config.decisions else frozenset()
-        rounds = read_rounds(self.ledger)
-        complete(
-            rounds, terms, config.member, self.graph, rejected, stores, self.learner(terms), config.output
-        )
+        config, rounds, learner = self.config, read_rounds(self.ledger), partial(self.learner, terms)
+        complete(rounds, terms, config.member, self.graph, self.rejected(), stores, learner, config.output)
 
     def _prune(self, latest: int, terms: Terms, stores: WeightStores) -> None:
         member, marker = self.config.member, self.config.private / "pruned.json"

@@ -135,8 +135,11 @@ def _drive(
 
 
 def _take_turns(everyone: list[tuple[Identity, Ledger]]) -> tuple[dict[str, Task], bool]:
+    round_ = read_view(everyone[0][1])["round"]
+    # With no deadlines, a member that is not due has nothing to do while others are.
+    due = [(me, ledger) for me, ledger in everyone if round_ and me.name in round_["due"]]
     tasks, sent = {}, False
-    for me, ledger in everyone:
+    for me, ledger in sorted(due or everyone, key=lambda each: each[0].name):
         action = decide(read_view(ledger), me, Timing(now=int(time.time())))
         if isinstance(action, Task):
             tasks[me.name] = action

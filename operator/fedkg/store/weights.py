@@ -66,6 +66,8 @@ class WeightStores:
         self.blueprint = from_terms(terms).blueprint()
         self.patience = min(MAX_PATIENCE_SECONDS, terms["rules"]["workSeconds"] / 4)
         """Seconds given to another's store. Short enough that it cannot make this member miss a deadline."""
+        self.unreachable: set[str] = set()
+        """Stores that have failed to answer. They are tried last."""
         self._seed = terms["seed"]
         self._shapes = self.blueprint.shapes()
         self._max_bytes = 4 * sum(map(math.prod, self._shapes.values())) + MAX_HEADER_BYTES
@@ -88,17 +90,20 @@ class WeightStores:
             ) from error.__cause__
 
     def read_any(self, addresses: Sequence[Address]) -> tuple[bytes, Weights]:
-        """The first sound one of several copies, starting with this member's own."""
+        """The first sound one of several copies. Its author's comes late: many authors could each stall."""
         errors = []
-        for address in sorted(addresses, key=lambda address: address["store"] != self._member):
+        for address in sorted([*addresses[1:], addresses[0]], key=self._reluctance):
             try:
                 return self.read(address)
             except Unusable as error:
                 errors.append(error)
-        raise Unusable(errors[0].fault, f"none of {len(errors)} copies can be used. The first, {errors[0]}")
+        raise Unusable(errors[-1].fault, f"none of {len(errors)} copies can be used, such as {errors[-1]}")
 
     def global_weights(self, model: GlobalModel | None) -> Weights:
         return self.read_any(model["addresses"])[1] if model else self.blueprint.initial_weights(self._seed)
+
+    def _reluctance(self, address: Address) -> tuple[bool, bool]:
+        return address["store"] in self.unreachable, address["store"] != self._member
 
     def _fetch(self, address: Address) -> bytes:
         if address["store"] not in self._stores:
@@ -110,6 +115,8 @@ class WeightStores:
         except TooLarge as error:
             raise Unusable("wrong-size", f"larger than the {address['size']} bytes on the ledger") from error
         except StoreError as error:
+            if isinstance(error, StoreUnreachable):
+                self.unreachable.add(address["store"])
             raise Unusable("unavailable", str(error)) from error
         if len(content) != address["size"]:
             raise Unusable("wrong-size", f"{len(content)} bytes, where the ledger says {address['size']}")

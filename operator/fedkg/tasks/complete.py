@@ -1,5 +1,6 @@
 """The last task: turn the final global model into this member's own model, suggestions and report."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -46,7 +47,7 @@ def complete(
     graph: Graph,
     rejected: frozenset[Triple],
     stores: WeightStores,
-    learner: Learner,
+    learner: Callable[[], Learner],
     output: Path,
 ) -> None:
     model = latest_model(rounds[-1])
@@ -55,7 +56,7 @@ def complete(
     files = (MODEL_FILE, SUGGESTIONS_FILE, REPORT_FILE)
     if receipt and receipt.inputs == inputs and all((output / name).exists() for name in files):
         return
-    completion = learner.complete(stores.global_weights(model), rejected)
+    completion = learner().complete(stores.global_weights(model), rejected)
     federation = FederationView(
         name=f"Federation of {len(terms['members'])} members",
         member=member,

@@ -5,11 +5,14 @@ import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+
 from fedkg.model.blueprint import Weights
 from fedkg.model.interface import Learner
 from fedkg.store.weights import Unusable, WeightStores, encode, may_pass
 from fedkg.tasks.averaging import average, distance, relative_change
 from fedkg_chaincode.records import ONE, Address, Aggregate, Ballot, Round, Submission
+from fedkg_chaincode.shapes import MAX_NORM
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +23,12 @@ RETRY_SECONDS = 1.0
 def train(round_: Round, attempt: int, stores: WeightStores, learner: Learner) -> Submission:
     base = stores.global_weights(round_["base"])
     update = learner.train(base, round_["number"], attempt)
+    # Training that has diverged is submitted all the same, so that its verdict says so.
+    finite = {name: np.nan_to_num(array) for name, array in update.weights.items()}
     return Submission(
         address=stores.publish("updates", round_["number"], encode(update.weights)),
         samples=max(1, update.samples),
-        norm=distance(base, update.weights),
+        norm=min(distance(base, finite), MAX_NORM),
     )
 
 
