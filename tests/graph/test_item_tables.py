@@ -9,7 +9,20 @@ from tests.graph.helpers import delimited, links, quick, write
 
 
 @pytest.mark.parametrize(
-    "cell", ["1;2", "1, 2", "1，2", "1、2", "1|2", "1 2", "1\n2", "['1', '2']", "1.0;2.0", "sets; Logic"]
+    "cell",
+    [
+        "1;2",
+        "1, 2",
+        "1，2",
+        "1、2",
+        "1|2",
+        "1 2",
+        "(Sets or 2)",
+        "1\n2",
+        "['1', '2']",
+        "1.0;2.0",
+        "sets; Logic",
+    ],
 )
 def test_lists_in_a_cell(tmp_path, cell):
     rows = [["ID", "Name", "Prerequisites"], ["1", "Sets", "none"], ["2", "Logic", ""], ["3", "Proof", cell]]

@@ -58,6 +58,10 @@ def test_hostile_files_are_refused_under_a_memory_cap(tmp_path):
             tmp_path, "laughs.rdf", f'<!DOCTYPE r [<!ENTITY e0 "ha">{entities}]><r>&e10;</r>'
         ): "amplification",
         with_sheet(tmp_path, "packed.xlsx", *[b" " * limits.MEGABYTE] * 20): "times its size",
+        write(tmp_path, "flat.json", "[]" * (limits.JSON_CONTAINERS + 1)): "objects and lists",
+        write(tmp_path, "flat.graphml", "<a/>" * (limits.TAGS + 1)): "XML tags",
+        with_sheet(tmp_path, "deep.xlsx", b"<a>" * 200, b"</a>" * 200): "nested more than",
+        with_sheet(tmp_path, "wide.xlsx", b"<sheetData><row>", b"<c/>" * 20_000): "cells in a row",
         with_sheet(tmp_path, "far.xlsx", b'<sheetData><row r="999999999"/></sheetData>'): "rows in a sheet",
         with_sheet(tmp_path, "merged.xlsx", merged): "cells in a sheet",
     }

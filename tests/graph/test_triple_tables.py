@@ -59,6 +59,11 @@ def test_known_headers_in_any_order(tmp_path, header):
     assert links(write(tmp_path, "graph.csv", text)) == {("a", "r", "b")}
 
 
+@pytest.mark.parametrize("header", ["h,r,t", "Topic,Relationship,Related topic", "Concept,Relation,Concept"])
+def test_a_relation_between_two_columns(tmp_path, header):
+    assert links(write(tmp_path, "graph.csv", f"{header}\na,needs,b\n")) == {("a", "needs", "b")}
+
+
 def test_plain_tsv_keeps_quotation_marks(tmp_path):
     rows = [('"Hamlet"', "r", '"open'), ('5" disk', "r", "a, b"), ("'=1", "r", 'close"')]
     assert links(write(tmp_path, "graph.tsv", "".join("\t".join(row) + "\n" for row in rows))) == set(rows)
@@ -94,6 +99,16 @@ def test_bad_tables_are_refused_with_their_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=message) as refusal:
         read_graph(write(tmp_path, "graph.csv", text))
     assert "graph.csv" in str(refusal.value)
+
+
+def test_links_above_a_row_of_header_words_are_kept(tmp_path):
+    text = "a\tr\tb\nsubject\trelation\tobject\nc\tr\td\n"
+    assert len(links(write(tmp_path, "graph.tsv", text))) == 3
+
+
+def test_a_header_is_known_though_an_entity_shares_its_words(tmp_path):
+    text = "head,relation,tail\nhead,part of,body\nspine,ends in,tail\n"
+    assert len(links(write(tmp_path, "graph.csv", text))) == 2
 
 
 def test_skipped_rows_are_counted_and_explained(tmp_path):

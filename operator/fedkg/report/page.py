@@ -36,7 +36,7 @@ def render_page(
 ) -> str:
     entities: dict[str, int] = {}
     entries = [_entry(suggestion, graph, entities) for suggestion in suggestions]
-    data = {
+    data: dict[str, Any] = {
         "stamp": {"format": decisions.FORMAT, "version": decisions.VERSION},
         "entities": [[entity, graph.labels.get(entity)] for entity in entities],
         "suggestions": entries,

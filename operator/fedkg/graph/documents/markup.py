@@ -15,9 +15,11 @@ from fedkg.graph.text import decode
 Element = etree._Element
 
 
-def parse_xml(path: Path, content: bytes) -> Element:
+def parse_xml(path: Path, content: bytes, target: Any = None) -> Element:
+    """With a `target`, lxml reports to it and builds no tree."""
+    limits.require_count(path, content.count(b"<"), limits.TAGS, "XML tags")
     # libxml2 bounds nesting, and how far entities may expand.
-    parser = etree.XMLParser(resolve_entities="internal", no_network=True, load_dtd=False)
+    parser = etree.XMLParser(resolve_entities="internal", no_network=True, load_dtd=False, target=target)
     try:
         return etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
@@ -36,6 +38,7 @@ def xml_bytes(root: Element) -> bytes:
 
 
 def parse_json(path: Path, content: bytes) -> Any:
+    limits.require_count(path, sum(map(content.count, b"[{")), limits.JSON_CONTAINERS, "objects and lists")
     try:
         document = json.loads(decode(path, content)[0])
     except RecursionError as error:

@@ -22,15 +22,19 @@ _ENDS = (
     ("from", "to"),
     ("start", "end"),
     (f"{_THING}[1a一]", f"{_THING}[2b二]"),
+    ("h", "t"),
+    ("s", "o"),
 )
 _ID = "(id|编号)"
 _NAME = "(name|label|title|名称|名)?"
+SURELY_RELATION = "(typeof|kindof)?(relation(ship)?|predicate)(type|name)?|关系(类型|名称)?"
 RELATION_WORDS = (
     ":type",
-    "(typeof|kindof)?(relation|relationship|rel|predicate|edge|link|association)s?(type|kind|name|label)?",
+    SURELY_RELATION,
+    "(typeof|kindof)?(relation|relationship|rel|edge|link|association)s?(type|kind|name|label)?",
     "(关系|关联|边)(类型|名称|名)?|谓语|谓词",
 )
-_RELATION = (*RELATION_WORDS, "type|类型|interaction|property", "label")
+_RELATION = (*RELATION_WORDS, "type|类型|interaction|property|r|p", "label")
 _DETAIL = re.compile(r"|id|weight|score|confidence|notes?|comments?|description|权重|备注|说明|序号|编号")
 
 
@@ -58,18 +62,20 @@ class EdgeTable:
         columns = [column for column in (head, relation, tail) if column is not None]
         layout = f"one link per row ({', '.join(map(header.title, columns))})"
         reading = Reading(header.table.place, f"{header.table.format}; {layout}")
-        head_of, relation_of, tail_of = self._namer(head), cache(header.table.text), self._namer(tail)
+        # Cached, so that each name is cleaned and stored once however often it occurs.
+        text = cache(header.table.text)
+        head_of, tail_of = (_in_space(header.id_space(column), text) for column in (head, tail))
         labelled = [end for end in (self.head, self.tail) if end.label is not None]
         # APOC writes nodes and links into one file.
         node, node_name = header.find("id"), header.find("name", "title")
         for number, cells in header.body(reading, least=max(columns) + 1):
-            kind = self.fixed_relation if relation is None else relation_of(cells[relation])
+            kind = self.fixed_relation if relation is None else text(cells[relation])
             link = head_of(cells[head]), kind, tail_of(cells[tail])
             if all(link):
                 reading.links.append(link)
                 for end in labelled:
                     entity = link[0] if end is self.head else link[2]
-                    reading.add_item(number, entity, caption(relation_of(cells[end.label or 0])))
+                    reading.add_item(number, entity, caption(text(cells[end.label or 0])))
             elif node is not None and node_name is not None and cells[node] and not (link[0] or link[2]):
                 reading.add_item(number, head_of(cells[node]), caption(cells[node_name]))
             elif filled(cells):
@@ -88,10 +94,9 @@ class EdgeTable:
             edits[number] = cells
         return self.header.table.edit(content, edits)
 
-    def _namer(self, column: int) -> Callable[[str], str]:
-        """Cached, so that each name is cleaned and stored once however often it occurs."""
-        space, text = self.header.id_space(column), self.header.table.text
-        return cache(lambda cell: (name := text(cell)) and space + name)
+
+def _in_space(space: str, text: Callable[[str], str]) -> Callable[[str], str]:
+    return cache(lambda cell: (name := text(cell)) and space + name) if space else text
 
 
 def find_edges(header: Header, options: ReadOptions) -> EdgeTable | None:
@@ -120,6 +125,9 @@ def find_ends(header: Header) -> tuple[End, End] | None:
     for head_word, tail_word in _ENDS:
         if (head := _end(header, head_word)) and (tail := _end(header, tail_word)):
             return head, tail
+    columns = filled(header.cells)
+    if len(columns) == 3 and header.find(SURELY_RELATION) == columns[1]:
+        return End(columns[0]), End(columns[2])
     return None
 
 

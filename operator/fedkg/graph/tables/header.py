@@ -36,6 +36,16 @@ class Header:
             for name in self.names
         ]
 
+    @cached_property
+    def stands_apart(self) -> bool:
+        """A row of data shares its relation, at least, with the rows below. A header does not."""
+        columns = filled(self.cells)
+        repeated = sum(map(self.recurs, columns))
+        return not repeated or len(columns) - repeated > 2
+
+    def recurs(self, column: int) -> bool:
+        return self.names[column] in self.values(column)
+
     def find(self, *patterns: str) -> int | None:
         """The first column to match the first pattern that any matches."""
         for pattern in patterns:

@@ -10,7 +10,7 @@ from fedkg.graph import limits
 from fedkg.graph.core import Triple
 from fedkg.graph.reading import Reading
 from fedkg.graph.tables.header import Header
-from fedkg.graph.tables.lists import extend_list, list_separator, split_list
+from fedkg.graph.tables.lists import extend_list, list_separator, most_names, split_list
 from fedkg.graph.tables.table import Row, filled, last_row
 from fedkg.graph.text import caption
 
@@ -70,11 +70,10 @@ class ItemTable:
         reading, rows = self._read_items()
         space = self.header.id_space(self.id)
         known = Catalogue(reading.items, space)
+        entries = sum(most_names(cells[link.column]) for link in self.links for _, (_, cells) in rows)
+        limits.require_count(reading.place, entries, limits.LINKS, "links")
         for link in self.links:
-            listed: list[tuple[str, str]] = []
-            for item, (_, cells) in rows:
-                listed += [(item, name) for name in self._split(link, cells, known)]
-                limits.require_count(reading.place, len(reading.links) + len(listed), limits.LINKS, "links")
+            listed = [(item, name) for item, (_, cells) in rows for name in self._split(link, cells, known)]
             # Question 7 is not item 7: where both are bare numbers, the kind tells them apart.
             clash = link.kind and known.numbered and any(_is_number(name) for _, name in listed)
             for item, name in listed:

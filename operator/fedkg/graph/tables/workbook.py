@@ -14,6 +14,7 @@ from openpyxl.utils import range_boundaries
 
 from fedkg.errors import InputError
 from fedkg.graph import limits
+from fedkg.graph.documents.markup import parse_xml, too_deep
 from fedkg.graph.tables.sheet_editing import edit_sheet
 from fedkg.graph.tables.table import Edits, Row
 from fedkg.graph.text import clean, fold
@@ -21,6 +22,8 @@ from fedkg.graph.text import clean, fold
 _MERGED_RANGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _DIGITS_FORMAT = re.compile(r"0+(?:\.(0+))?")
 _SHEET_ROWS = 1 << 20
+_SHEET_COLUMNS = 1 << 14
+_ROW_DEPTH = 3
 
 
 class Sheet:
@@ -65,6 +68,30 @@ def _require_modest(path: Path, archive: zipfile.ZipFile) -> None:
             f"{path}: unpacks to more than {limits.COMPRESSION_RATIO} times its size, which is the limit. "
             "Save the sheet as CSV."
         )
+    for name in archive.namelist():
+        if name.endswith((".xml", ".rels")):
+            parse_xml(path, archive.read(name), _Shape(path))
+
+
+class _Shape:
+    """Refuses XML that is deeper or wider than a workbook's, before openpyxl builds it in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._children = path, [0]
+
+    def start(self, tag: str, attributes: object) -> None:
+        self._children[-1] += 1
+        if len(self._children) > limits.NESTING:
+            raise too_deep(self._path)
+        if self._children[-1] > _SHEET_COLUMNS and tag.endswith("}c") and len(self._children) > _ROW_DEPTH:
+            limits.require_count(self._path, self._children[-1], _SHEET_COLUMNS, "cells in a row")
+        self._children.append(0)
+
+    def end(self, tag: str) -> None:
+        self._children.pop()
+
+    def close(self) -> None:
+        """lxml calls this at the end."""
 
 
 def _choose(path: Path, sheets: list[Any], wanted: str | None) -> list[Any]:
