@@ -1,0 +1,1 @@
+"""Metrics and structured logs of one member. They carry members' names, and nothing from any graph."""

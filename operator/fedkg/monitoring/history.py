@@ -1,0 +1,58 @@
+"""What the rounds so far add up to. Counted from the ledger alone, so a restart changes no figure."""
+
+from collections import Counter
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+from fedkg.ledger.interface import Ledger
+from fedkg.ledger.reading import read_round
+from fedkg_chaincode.records import Round, Verdict, View
+
+
+@dataclass
+class Totals:
+    rounds: int = 0
+    outcomes: Counter[str] = field(default_factory=Counter)
+    abandoned_in_a_row: int = 0
+    failed_aggregations: int = 0
+    verdicts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By member and code, as are the incidents."""
+    incidents: Counter[tuple[str, str]] = field(default_factory=Counter)
+    rejected_in_a_row: Counter[str] = field(default_factory=Counter)
+    last_scored: dict[str, Verdict] = field(default_factory=dict)
+
+    def add(self, round_: Round) -> None:
+        self.rounds += 1
+        self.incidents.update((each["member"], each["code"]) for each in round_["incidents"])
+        for verdict in round_["verdicts"]:
+            self._add_verdict(verdict)
+        if round_["outcome"] != "open":
+            self.outcomes[round_["outcome"]] += 1
+            self.abandoned_in_a_row = 0 if round_["model"] else self.abandoned_in_a_row + 1
+            self.failed_aggregations += bool(round_["plan"] and not round_["model"])
+
+    def _add_verdict(self, verdict: Verdict) -> None:
+        member = verdict["member"]
+        self.verdicts[member, verdict["code"]] += 1
+        if verdict["score"] is not None:
+            self.last_scored[member] = verdict
+        if verdict["accepted"]:
+            self.rejected_in_a_row[member] = 0
+        # An update that nobody judged says nothing of its trainer.
+        elif verdict["code"] != "unjudged":
+            self.rejected_in_a_row[member] += 1
+
+
+class History:
+    """Past rounds never change, so each is read once."""
+
+    def __init__(self) -> None:
+        self._past = Totals()
+
+    def totals(self, ledger: Ledger, view: View) -> Totals:
+        for number in range(self._past.rounds + 1, view["head"]["round"]):
+            self._past.add(read_round(ledger, number))
+        totals = deepcopy(self._past)
+        if view["round"]:
+            totals.add(view["round"])
+        return totals

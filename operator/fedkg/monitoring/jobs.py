@@ -1,0 +1,46 @@
+"""What the operator knows of its Jobs. A Job may end between two scrapes; its figures stay in the status."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from prometheus_client import Counter, Gauge
+
+from fedkg.monitoring.monitor import Monitor
+
+
+class JobMetrics:
+    def __init__(self, monitor: Monitor) -> None:
+        self._link_mrr, registry = monitor.link_mrr, monitor.exporter
+        self._paused = Gauge(
+            "fedkg_paused", "1 while no FederationRound lets this member take part.", registry=registry
+        )
+        self._failing = Gauge(
+            "fedkg_job_failing", "1 for what keeps the Job from working.", ["reason"], registry=registry
+        )
+        self._outcomes = Counter(
+            "fedkg_job_outcomes_total",
+            "Times that a Job completed, or began to fail for a reason.",
+            ["outcome"],
+            registry=registry,
+        )
+        self._outcomes.labels("Completed")
+        self._outcome: str | None = None
+
+    def observe(self, status: Mapping[str, Any]) -> None:
+        """Takes the status of the Federation resource, which is empty if there is none."""
+        self._paused.set(status.get("phase") in (None, "Idle", "Suspended"))
+        conditions = {(each["type"], each["status"]): each["reason"] for each in status.get("conditions", [])}
+        failure = conditions.get(("JobHealthy", "False"))
+        outcome = failure or conditions.get(("Completed", "True"))
+        if outcome != self._outcome:
+            self._failing.clear()
+            if failure:
+                self._failing.labels(failure).set(1)
+            if outcome:
+                self._outcomes.labels(outcome).inc()
+            self._outcome = outcome
+        if results := status.get("results"):
+            self._link_mrr.labels("alone").set(results["linkMrrAlone"])
+            self._link_mrr.labels("joined").set(results["linkMrrJoined"])
+        else:
+            self._link_mrr.clear()

@@ -1,0 +1,73 @@
+"""A `Runner` that reports on its tasks, its stores and the shared model's accuracy."""
+
+import math
+import time
+from contextlib import suppress
+from typing import get_args
+
+from prometheus_client import Counter, Histogram
+
+from fedkg.errors import FedkgError
+from fedkg.ledger.reading import read_view
+from fedkg.member.decide import Task, TaskKind
+from fedkg.member.runner import MakeLearner, Runner, graph_learner
+from fedkg.monitoring.calls import STORE_ERRORS, CallMetrics, MeasuredStore
+from fedkg.monitoring.monitor import Monitor
+from fedkg.monitoring.phases import WORK_BUCKETS
+from fedkg.monitoring.watch import STORE_SECONDS, StoreWatch, repeat
+from fedkg.store.weights import WeightStores
+from fedkg.tasks.complete import read_receipt
+from fedkg_chaincode.records import View
+
+REST_PER_VALIDATION = 50
+"""Validating the shared model takes at most about a fiftieth of the time."""
+
+
+class MeasuredRunner(Runner):
+    def __init__(self, monitor: Monitor, make_learner: MakeLearner = graph_learner) -> None:
+        super().__init__(monitor.config, make_learner)
+        self._monitor, registry = monitor, monitor.exporter
+        self._watch = StoreWatch(self.stores)
+        calls = CallMetrics(registry, "store", ("get", "put", "delete"), STORE_ERRORS)
+        self.stores = {owner: MeasuredStore(store, calls) for owner, store in self.stores.items()}
+        self.ledger = monitor.measured(self.ledger)
+        self._durations = Histogram(
+            "fedkg_task_duration_seconds",
+            "Time that this member spent on a try of a task.",
+            ["task"],
+            buckets=WORK_BUCKETS,
+            registry=registry,
+        )
+        self._failures = Counter(
+            "fedkg_task_failures_total", "Tries of a task that failed.", ["task"], registry=registry
+        )
+        for kind in get_args(TaskKind):
+            self._durations.labels(kind)
+            self._failures.labels(kind)
+        self._validate_after = math.inf
+
+    def serve(self, port: int, host: str) -> None:
+        """Stores are probed and the shared model is validated only from here on."""
+        self._monitor.serve(port, host)
+        self._monitor.exporter.register(self._watch)
+        repeat(self._watch.refresh, STORE_SECONDS)
+        self._validate_after = time.monotonic()
+
+    def perform(self, task: Task, view: View | None = None) -> None:
+        with self._durations.labels(task.kind).time(), self._failures.labels(task.kind).count_exceptions():
+            view = view or read_view(self.ledger)
+            super().perform(task, view)
+        if task.kind == "train" and time.monotonic() >= self._validate_after:
+            # The task is done, and a figure is no reason to try it again.
+            with suppress(FedkgError):
+                self._validate(view)
+        elif task.kind == "complete" and (receipt := read_receipt(self.config.output)):
+            self._monitor.link_mrr.labels("alone").set(receipt.alone.link_mrr)
+            self._monitor.link_mrr.labels("joined").set(receipt.joined.link_mrr)
+
+    def _validate(self, view: View) -> None:
+        terms, round_, began = view["terms"], view["round"], time.monotonic()
+        if terms and round_:
+            weights = WeightStores(self.stores, self.config.member, terms).global_weights(round_["base"])
+            self._monitor.link_mrr.labels("shared").set(self.learner(terms).accuracy(weights).link_mrr)
+            self._validate_after = began + REST_PER_VALIDATION * (time.monotonic() - began)
