@@ -1,6 +1,8 @@
 """Members on an embedded ledger and folder stores, with real files of weights."""
 
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -174,3 +176,8 @@ def test_a_member_that_is_set_up_wrongly_is_told_what_to_change(tmp_path):
     write_manifest(manifest, [*NAMES, "centre"])
     with pytest.raises(InputError, match="no store is set for centre"):
         run_member(members.configs["north"], QuickLearner)
+
+
+def test_deciding_and_running_load_no_model_until_one_is_needed():
+    script = "import sys, fedkg.member.loop; sys.exit(bool({'torch', 'numba'} & set(sys.modules)))"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -64,7 +64,10 @@ def _print_result(result: "Simulation", out: Path) -> None:
         )
     accepted, rejected = sum(each.accepted for each in members), sum(each.rejected for each in members)
     ending = "Converged after" if result.converged else "Stopped, not converged, at the limit of"
-    output.print(f"{ending} {len(result.rounds)} rounds: {accepted} updates accepted, {rejected} rejected.")
+    output.print(
+        f"{ending} {len(result.rounds)} rounds: {accepted} updates accepted, {rejected} rejected.",
+        soft_wrap=True,
+    )
     output.print(table)
     output.print(
         f"Mean link MRR on validation links: {fmean(each.alone.link_mrr for each in members):.3f} alone, "

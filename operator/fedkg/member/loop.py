@@ -26,20 +26,25 @@ LONGEST_PAUSE_SECONDS = 10.0
 
 
 def run_member(config: MemberConfig, make_learner: MakeLearner = graph_learner) -> None:
+    with closing(Runner(config, make_learner)) as runner:
+        take_part(runner)
+
+
+def take_part(runner: Runner) -> None:
     """Take part until the federation finishes, then complete the graph. Safe to kill and start again."""
+    config = runner.config
     spec = read_document(config.federation, Federation).spec
     if missing := [member for member in spec.members if member not in config.stores]:
         raise InputError(
             f"{config.federation}: no store is set for {', '.join(missing)}. Add each under `stores`."
         )
-    with closing(Runner(config, make_learner)) as runner:
-        me = Identity(config.member, to_terms(spec), runner.secret)
-        for note in (*runner.graph.notes, *unmapped_relations(runner.graph, spec.blueprint().relations)):
-            log.warning("%s", note)
-        # Before the terms are approved, so that bad input is found at once and no deadline runs meanwhile.
-        runner.rejected()
-        runner.learner(me.terms)
-        _Loop(runner, me).run()
+    me = Identity(config.member, to_terms(spec), runner.secret)
+    for note in (*runner.graph.notes, *unmapped_relations(runner.graph, spec.blueprint().relations)):
+        log.warning("%s", note)
+    # Before the terms are approved, so that bad input is found at once and no deadline runs meanwhile.
+    runner.rejected()
+    runner.learner(me.terms)
+    _Loop(runner, me).run()
 
 
 class _Loop:
