@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import re
-import sys
 import tarfile
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
@@ -93,7 +92,7 @@ class FabricNetwork:
         self._packages[member] = f"{CHAINCODE}:{hashlib.sha256(package).hexdigest()}"
         return self._packages[member]
 
-    def serve_chaincode(self, member, module="fedkg_chaincode"):
+    def serve_chaincode(self, member):
         """Install a chaincode server for a member and run it here. Returns the name of its process."""
         address = f"{self.host}:{free_port()}"
         tls = self.organisations[member].chaincode_tls
@@ -104,9 +103,8 @@ class FabricNetwork:
             "CHAINCODE_TLS_KEY": tls / "server.key",
             "CHAINCODE_TLS_CERT": tls / "server.crt",
             "CHAINCODE_CLIENT_CA_CERT": tls / "ca.crt",
-            "PYTHONPATH": Path(__file__).parents[2],
         }
-        self.processes.start(name, [sys.executable, "-m", module], environment)
+        self.processes.start_module(name, "fedkg_chaincode", env=environment)
         self.processes.wait_for_port(name, address)
         return name
 

@@ -37,6 +37,13 @@ class FastDFS:
             self.processes.kill(f"fastdfs-{name}")
         run("ip", "netns", "delete", self._namespace)
 
+    def settings(self):
+        """Every member's store, as a config file names it."""
+        return {
+            member: {"kind": "fastdfs", "trackers": [self.tracker], "group": group}
+            for member, group in self.groups.items()
+        }
+
     def storage_process(self, member):
         return f"fastdfs-{self.groups[member]}"
 

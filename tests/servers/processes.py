@@ -5,6 +5,7 @@ import random
 import shutil
 import socket
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -89,11 +90,22 @@ class Processes:
         self._commands[name] = (list(map(str, command)), _environment(env))
         self.restart(name)
 
+    def start_module(self, name, module, arguments=(), env=None):
+        """Run `python -m module`, which may be one of the tests' own."""
+        root = {"PYTHONPATH": Path(__file__).parents[2]}
+        self.start(name, [sys.executable, "-m", module, *arguments], root | (env or {}))
+
     def kill(self, name):
         """As kill -9 does."""
         if process := self._started.get(name):
             process.kill()
             process.wait()
+
+    def stop(self, name):
+        """Send SIGTERM, and wait for the process to end."""
+        if process := self._started.get(name):
+            process.terminate()
+            process.wait(timeout=60)
 
     def restart(self, name):
         self.kill(name)

@@ -75,7 +75,9 @@ class Seaweed:
                 for bucket in map(self.bucket, self.owners):
                     if bucket not in present:
                         admin.create_bucket(Bucket=bucket)
-                    admin.put_object(Bucket=bucket, Key="probe", Body=bytes(4096))
+                    # A new master takes one write at once, and holds the next for 15 s.
+                    for _ in range(2):
+                        admin.put_object(Bucket=bucket, Key="probe", Body=bytes(4096))
                     admin.delete_object(Bucket=bucket, Key="probe")
             except (BotoCoreError, ClientError):
                 return False
@@ -99,7 +101,6 @@ class Seaweed:
         }
         for service in ("master", "volume", "filer"):
             options |= {f"{service}.port": free_port(), f"{service}.port.grpc": free_port()}
-        # A new master takes 15 s to make any volume after its first.
         one_volume_a_bucket = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": 1}
         self.processes.start(f"{self.name}-backend", _weed("server", options), one_volume_a_bucket)
         filer = f"{self.host}:{options['filer.port']}"

@@ -190,6 +190,8 @@ def _translate(error: grpc.RpcError, address: str, msp_id: str) -> LedgerError:
             f"The channel does not accept this identity as {msp_id}. Check that the MSP folder is "
             f"{msp_id}'s own and that its certificate has not expired. {report}"
         )
+    if any("incorrect timestamp" in message for message in own):
+        return CredentialRefused(f"This machine's clock is too far from the peer's. Correct it. {report}")
     if any(message.startswith(f"chaincode response {FAILED}") for message in own):
         return LedgerError(f"The chaincode failed. {report}")
     return LedgerUnreachable(report)
