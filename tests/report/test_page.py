@@ -147,7 +147,7 @@ def test_the_federation_view_in_chinese_on_a_phone(show, graph):
     page = show(
         SUGGESTIONS,
         graph,
-        FederationView("schools", "north", rounds, 0.01, True, gains),
+        FederationView("north", rounds, 0.01, True, gains),
         locale="zh-CN",
         width=360,
     )

@@ -34,7 +34,6 @@ class Gain:
 
 @dataclass(frozen=True)
 class FederationView:
-    name: str
     member: str
     """Whose report this is."""
     rounds: Sequence[RoundView]
@@ -42,3 +41,4 @@ class FederationView:
     converged: bool
     gains: Mapping[str, Gain]
     """By member, for those whose figures are known here."""
+    name: str = ""

@@ -1,6 +1,7 @@
 """Tables with one item in each row, and its links in columns."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -49,7 +50,8 @@ class Catalogue:
         return self._exact.get(name) or self._items.get(self._loose(name))
 
     def _loose(self, name: str) -> str:
-        return (name.removesuffix(".0") if self._whole_numbers else name).casefold()
+        plain = unicodedata.normalize("NFKC", name).casefold()
+        return plain.removesuffix(".0") if self._whole_numbers else plain
 
 
 @dataclass(frozen=True)

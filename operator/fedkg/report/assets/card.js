@@ -41,7 +41,8 @@ function drawing({ head, relation, tail, paths }) {
 
 function card(suggestion) {
   const { rank, head, relation, tail, probability } = suggestion;
-  const choice = (decision, word) => html("button", { class: `button ${word}`, "data-decision": decision }, say(word));
+  const choice = (decision, word) =>
+    html("button", { class: `button ${word}`, "data-decision": decision }, say(word));
   const node = html(
     "li",
     { class: "card", tabindex: -1, "data-rank": rank },

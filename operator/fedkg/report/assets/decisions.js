@@ -42,9 +42,12 @@ function saveDecisions() {
 function openDecisions(text) {
   const { format, version, decisions: entries } = JSON.parse(text);
   const sound = ({ head, relation, tail, decision }) =>
-    [head, relation, tail].every((name) => typeof name === "string") && ["accepted", "rejected"].includes(decision);
-  if (format !== data.stamp.format || version > data.stamp.version || !entries.every(sound)) throw new TypeError();
-  for (const { head, relation, tail, decision } of entries) decisions.set(linkKey(head, relation, tail), decision);
+    [head, relation, tail].every((name) => typeof name === "string") &&
+    ["accepted", "rejected"].includes(decision);
+  if (format !== data.stamp.format || version > data.stamp.version || !entries.every(sound))
+    throw new TypeError();
+  for (const { head, relation, tail, decision } of entries)
+    decisions.set(linkKey(head, relation, tail), decision);
   keepDraft();
   return entries.length;
 }

@@ -2,13 +2,25 @@
 const COLOURS = 7;
 
 function showFederation(federation) {
-  const { name, member, rounds, converged } = federation;
-  const named = rounds.flatMap((round) => [...Object.keys(round.trust), ...round.verdicts.map((each) => each.member)]);
+  const { member, rounds, converged } = federation;
+  const named = rounds.flatMap((round) => [
+    ...Object.keys(round.trust),
+    ...round.verdicts.map((each) => each.member),
+  ]);
   const members = [...new Set([member, ...named.sort()])];
   const verdicts = rounds.flatMap((round) => round.verdicts);
   const figure = (word, value) => html("div", {}, html("dt", {}, say(word)), html("dd", {}, value));
   byId("federation").replaceChildren(
-    html("div", { class: "intro" }, html("div", {}, html("h1", {}, name), html("p", {}, say("seenBy", member)))),
+    html(
+      "div",
+      { class: "intro" },
+      html(
+        "div",
+        {},
+        html("h1", {}, say("federationOf", members.length)),
+        html("p", {}, say("seenBy", member)),
+      ),
+    ),
     html(
       "dl",
       { class: "figures" },
@@ -32,7 +44,11 @@ const panel = (word, content) =>
   html("section", { id: word }, html("h2", {}, say(word)), html("p", {}, say(`${word}Help`)), content);
 
 const legend = (entries) =>
-  html("ul", { class: "legend" }, entries.map(([kind, text]) => html("li", {}, html("i", { class: kind }), text)));
+  html(
+    "ul",
+    { class: "legend" },
+    entries.map(([kind, text]) => html("li", {}, html("i", { class: kind }), text)),
+  );
 
 function convergenceChart({ rounds, threshold }) {
   const points = rounds.filter((round) => round.change > 0).map((round) => [round.number, round.change]);
@@ -51,7 +67,9 @@ function trustChart({ rounds }, members) {
   const series = members.map((name, place) => ({
     name,
     kind: place === 0 ? "own" : few ? `colour-${place}` : "crowd",
-    points: rounds.filter(({ trust }) => Object.hasOwn(trust, name)).map(({ number, trust }) => [number, trust[name]]),
+    points: rounds
+      .filter(({ trust }) => Object.hasOwn(trust, name))
+      .map(({ number, trust }) => [number, trust[name]]),
   }));
   const named = series.map(({ kind, name }) => [kind, name]);
   const lastRound = rounds.at(-1)?.number ?? 1;
@@ -64,14 +82,32 @@ function trustChart({ rounds }, members) {
 function verdictTable({ rounds }, members) {
   const cell = (member, round) => {
     const verdict = round.verdicts.findLast((each) => each.member === member);
-    if (!verdict && !round.committee.includes(member)) return html("td", {});
-    const word = verdict ? (verdict.accepted ? "accepted" : "rejected") : "onCommittee";
-    const title = [say(word), verdict?.score?.toFixed(3), verdict?.reason].filter(Boolean).join(" · ");
-    return html("td", {}, html("i", { class: `mark ${word}`, title, role: "img", "aria-label": title }));
+    const outcome = verdict && (verdict.accepted ? "accepted" : "rejected");
+    const words = [outcome, round.committee.includes(member) && "onCommittee"].filter(Boolean);
+    if (!words.length) return html("td", {});
+    const title = [...words.map((word) => say(word)), verdict?.score?.toFixed(3), verdict?.reason]
+      .filter(Boolean)
+      .join(" · ");
+    return html(
+      "td",
+      {},
+      html("i", { class: `mark ${words.join(" ")}`, title, role: "img", "aria-label": title }),
+    );
   };
   const numbers = rounds.map((round) => html("th", { scope: "col" }, round.number));
-  const row = (member) => html("tr", {}, html("th", { scope: "row" }, member), rounds.map((round) => cell(member, round)));
-  const table = html("table", {}, html("tr", {}, html("th", { scope: "row" }, say("round")), numbers), members.map(row));
+  const row = (member) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row" }, member),
+      rounds.map((round) => cell(member, round)),
+    );
+  const table = html(
+    "table",
+    {},
+    html("tr", {}, html("th", { scope: "row" }, say("round")), numbers),
+    members.map(row),
+  );
   return [
     html("div", { class: "scroller", tabindex: 0 }, table),
     legend(["accepted", "rejected", "onCommittee"].map((word) => [`mark ${word}`, say(word)])),
@@ -80,10 +116,18 @@ function verdictTable({ rounds }, members) {
 
 function gainChart({ gains }) {
   const bar = (kind, value) =>
-    html("div", { class: "bar", title: say(kind) }, styled(html("i", { class: kind }), { width: `${value * 80}%` }), value.toFixed(3));
+    html(
+      "div",
+      { class: "bar", title: say(kind) },
+      styled(html("i", { class: kind }), { width: `${value * 80}%` }),
+      value.toFixed(3),
+    );
   const rows = Object.entries(gains).map(([member, { alone, joined }]) => [
     html("span", {}, member),
     html("div", {}, bar("alone", alone.link_mrr), bar("joined", joined.link_mrr)),
   ]);
-  return [html("div", { class: "gains" }, rows), legend(["alone", "joined"].map((word) => [word, say(word)]))];
+  return [
+    html("div", { class: "gains" }, rows),
+    legend(["alone", "joined"].map((word) => [word, say(word)])),
+  ];
 }

@@ -16,7 +16,8 @@ function showView(view) {
 }
 
 byId("views").hidden = !data.federation;
-for (const button of byId("views").children) button.addEventListener("click", () => showView(button.dataset.view));
+for (const button of byId("views").children)
+  button.addEventListener("click", () => showView(button.dataset.view));
 byId("language").addEventListener("click", () => {
   chinese = !chinese;
   showAll();

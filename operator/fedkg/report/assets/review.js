@@ -16,7 +16,11 @@ let matching = [];
 function showReview() {
   byId("title").textContent = say("title", suggestions.length);
   const relations = [...new Set(suggestions.map((suggestion) => suggestion.relation))].sort();
-  fillChoices("relation", say("allRelations"), relations.map((relation) => [relation, relation]));
+  fillChoices(
+    "relation",
+    say("allRelations"),
+    relations.map((relation) => [relation, relation]),
+  );
   const floors = [0.25, 0.5, 0.75, 0.9].map((floor) => [floor, say("atLeast", percent(floor))]);
   fillChoices("probability", say("anyProbability"), floors);
   const stateButton = (state) => html("button", { "data-state": state }, say(state), " ", html("b", {}));
@@ -26,7 +30,9 @@ function showReview() {
 
 function fillChoices(id, any, choices) {
   const chosen = byId(id).value;
-  byId(id).replaceChildren(...[["", any], ...choices].map(([value, text]) => html("option", { value }, text)));
+  byId(id).replaceChildren(
+    ...[["", any], ...choices].map(([value, text]) => html("option", { value }, text)),
+  );
   byId(id).value = chosen;
 }
 

@@ -3,7 +3,10 @@ const WORDS = {
   otherLanguage: ["中文", "English"],
   suggestions: ["Suggestions", "建议"],
   federation: ["Federation", "联邦"],
-  title: [(n) => `${n} ${n === "1" ? "link" : "links"} your graph may be missing`, (n) => `图谱可能缺少的 ${n} 条关联`],
+  title: [
+    (n) => `${n} ${n === "1" ? "link" : "links"} your graph may be missing`,
+    (n) => `图谱可能缺少的 ${n} 条关联`,
+  ],
   lead: [
     "The dashed arrow is the suggestion. The solid ones are links you already have that support it.",
     "虚线箭头是建议的关联，实线箭头是图谱中支持它的已有关联。",
@@ -44,7 +47,11 @@ const WORDS = {
     "That is not a decisions file, or it comes from a newer fedkg.",
     "这不是决定文件，或来自更新版本的 fedkg。",
   ],
-  seenBy: [(member) => `As seen by ${member}. No graph left its owner.`, (member) => `${member} 的视图。图谱从未离开其所有者。`],
+  federationOf: [(n) => `A federation of ${n} members`, (n) => `由 ${n} 个成员组成的联邦`],
+  seenBy: [
+    (member) => `As seen by ${member}. No graph left its owner.`,
+    (member) => `${member} 的视图。图谱从未离开其所有者。`,
+  ],
   members: ["Members", "成员"],
   rounds: ["Rounds", "轮数"],
   round: ["Round", "轮次"],
