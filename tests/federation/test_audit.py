@@ -9,6 +9,7 @@ from fedkg.audit.replay import AuditFailed, Replay
 from fedkg.audit.run import audit
 from fedkg.cli.source import open_source
 from fedkg.ledger.reading import read_head
+from fedkg.store.interface import StoreUnreachable
 from fedkg.store.weights import WeightStores, encode
 from fedkg_chaincode.state import canonical
 from tests.contract.driver import Driver, names
@@ -56,6 +57,17 @@ def test_one_changed_byte_in_the_only_copy_of_an_update_fails(out):
     change_one_byte(next(out.glob("_shared/stores/north/updates/1-*")))
     with pytest.raises(AuditFailed, match="round 1: an update that must be retained is lost"):
         audit_folder(out)
+
+
+def test_a_store_that_is_down_is_a_warning_while_others_hold_its_files(tmp_path):
+    class Down:
+        def get(self, key, max_bytes):
+            raise StoreUnreachable("connection refused")
+
+    members = Members(tmp_path).play_until("train", 2)
+    result = audit(members.ledger, members.stores | {"west": Down()})
+    assert result.recomputed == 1
+    assert "the store of west did not answer" in result.warnings[-1]
 
 
 def test_one_changed_row_fails(out):

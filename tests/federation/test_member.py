@@ -164,7 +164,7 @@ def test_completing_a_later_model_keeps_the_earlier_suggestions(tmp_path):
     members.runners["east"].perform(Task("complete", 0, 2, 1))
     (tmp_path / "east" / "suggestions.csv").write_text("my decisions")
     members.play_until("train", 3).runners["east"].perform(Task("complete", 0, 3, 1))
-    assert (tmp_path / "east" / "suggestions.1.csv").read_text() == "my decisions"
+    assert [path.read_text() for path in tmp_path.glob("east/*.1.*")] == ["my decisions"]
 
 
 def test_a_member_that_is_set_up_wrongly_is_told_what_to_change(tmp_path):

@@ -9,7 +9,7 @@ from fedkg.ledger.interface import Ledger, LedgerDamaged
 from fedkg.member.retention import is_retained
 from fedkg.progress import Progress, silent
 from fedkg.store.interface import Store
-from fedkg.store.weights import Unusable, WeightStores
+from fedkg.store.weights import MAX_PATIENCE_SECONDS, Unusable, WeightStores
 from fedkg.tasks.round import compute_aggregate
 from fedkg_chaincode import keys
 from fedkg_chaincode.position import read_head
@@ -49,6 +49,7 @@ def audit(ledger: Ledger, stores: Mapping[str, Store], progress: Progress = sile
     ]
     retain_rounds = min(terms["rules"]["retainRounds"] for terms in all_terms)
     weights = WeightStores(stores, "", all_terms[0])
+    weights.patience = MAX_PATIENCE_SECONDS
 
     for round_ in rounds:
         result.rounds += 1
@@ -61,6 +62,8 @@ def audit(ledger: Ledger, stores: Mapping[str, Store], progress: Progress = sile
                 _recompute(round_, model, weights)
                 result.recomputed += 1
         progress("Auditing rounds", result.rounds, len(rounds))
+    for member in sorted(weights.unreachable):
+        result.warnings.append(f"the store of {member} did not answer, so not all of its files were checked")
     return result
 
 
@@ -82,6 +85,8 @@ def _check_updates(round_: Round, weights: WeightStores) -> list[str]:
     warnings = []
     for update in round_["accepted"]:
         for address in update["addresses"]:
+            if address["store"] in weights.unreachable:
+                continue  # Asking a store that is down for each of its files would take very long.
             try:
                 weights.read(address)
             except Unusable as error:

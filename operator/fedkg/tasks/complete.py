@@ -1,6 +1,8 @@
 """The last task: turn the final global model into this member's own model, suggestions and report."""
 
+import hashlib
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +29,8 @@ class Receipt(BaseModel):
     format: Literal[1] = 1
     inputs: str
     """Digest of the global model, the graph and the rejected links."""
+    files: dict[str, str]
+    """The SHA-256 of each file as it was written."""
     round: int
     suggestions: int
     alone: Accuracy
@@ -65,12 +69,14 @@ def complete(
         converged=rounds[-1]["outcome"] == "converged",
         gains={member: Gain(completion.alone, completion.joined)},
     )
-    _set_aside(output / SUGGESTIONS_FILE)
+    for name in files:
+        _set_aside(output / name, receipt)
     write_atomically(output / MODEL_FILE, completion.model_file)
     for name in (SUGGESTIONS_FILE, REPORT_FILE):
         export_suggestions(output / name, completion.suggestions, graph, federation, rejected)
     receipt = Receipt(
         inputs=inputs,
+        files={name: _sha256(output / name) for name in files},
         round=model["round"] if model else 0,
         suggestions=len(completion.suggestions),
         alone=completion.alone,
@@ -79,13 +85,15 @@ def complete(
     write_atomically(output / RECEIPT_FILE, receipt.model_dump_json(indent=2).encode())
 
 
-def _set_aside(suggestions: Path) -> None:
-    """Keep an earlier list under another name: an editor may have written decisions into it."""
-    if suggestions.exists() and (suggestions.parent / RECEIPT_FILE).exists():
-        number = 1
-        while (kept := suggestions.with_stem(f"{suggestions.stem}.{number}")).exists():
-            number += 1
-        write_atomically(kept, suggestions.read_bytes())
+def _set_aside(path: Path, receipt: Receipt | None) -> None:
+    """Keep a file that someone else wrote or edited, such as a list with an editor's decisions in it."""
+    if path.exists() and not (receipt and receipt.files.get(path.name) == _sha256(path)):
+        names = (path.with_stem(f"{path.stem}.{number}") for number in count(1))
+        path.rename(next(name for name in names if not name.exists()))
+
+
+def _sha256(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def _round_view(round_: Round) -> RoundView:
