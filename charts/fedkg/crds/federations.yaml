@@ -49,6 +49,7 @@ spec:
                 items:
                   maxLength: 200
                   minLength: 1
+                  pattern: ^[^\x00-\x1f\x7f-\x9f]*$
                   type: string
                 maxItems: 500
                 minItems: 2
@@ -62,6 +63,7 @@ spec:
                       description: The relation's name, as every member's graph spells it.
                       maxLength: 200
                       minLength: 1
+                      pattern: ^[^\x00-\x1f\x7f-\x9f]*$
                       type: string
                     acyclic:
                       default: false
@@ -147,8 +149,7 @@ spec:
                     type: integer
                   convergenceThreshold:
                     default: 0.01
-                    description: The model is final once a round changes its weights by less than this share of
-                      their norm.
+                    description: The model is final once a round moves its weights by less than this share.
                     maximum: 1
                     minimum: 0
                     type: number
@@ -173,8 +174,7 @@ spec:
                     type: integer
                   enoughUpdates:
                     default: 0
-                    description: Accepted updates needed to aggregate, or all trainers' if fewer. 0 means more than
-                      a third.
+                    description: Accepted updates needed to aggregate. 0 means more than a third of the trainers'.
                     maximum: 500
                     minimum: 0
                     type: integer

@@ -93,12 +93,10 @@ def main() -> None:
     for chatty in ("kopf.objects", "kopf.activities.probe", "aiohttp.access"):
         logging.getLogger(chatty).setLevel(logging.WARNING)
     controller = Controller()
-    for kind in ("Federation", "FederationRound"):
-        kopf.on.event(API_VERSIONS[kind], kind=kind)(controller.notice)
-    for kind in ("Job", "Deployment", "Pod"):
-        kopf.on.event(API_VERSIONS[kind], kind=kind, labels={LABEL: controller.release.name})(
-            controller.notice
-        )
+    for kind in ("Federation", "FederationRound", "Job", "Deployment", "Pod"):
+        group, _, version = API_VERSIONS[kind].rpartition("/")
+        labels = None if kind.startswith("Federation") else {LABEL: controller.release.name}
+        kopf.on.event(group=group, version=version, kind=kind, labels=labels)(controller.notice)
     kopf.on.probe(id="reconciling")(controller.probe)
     kopf.on.login()(kopf.login_with_service_account)
 

@@ -18,7 +18,7 @@ from fedkg.ledger.reading import read_round, read_view
 from fedkg.manifest.federation import FederationSpec
 from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import to_terms
-from fedkg.member.decide import IDLE_SECONDS, Action, Identity, Send, Stopwatch, Task, Wait, decide
+from fedkg.member.decide import IDLE_SECONDS, Action, Identity, Send, Stopwatch, Task, Timing, Wait, decide
 from fedkg.member.secret import load_secret
 from fedkg_chaincode.records import View
 
@@ -93,13 +93,12 @@ class Reconciler:
         return Identity(self._config.member, to_terms(spec), load_secret(self._config.secret_path))
 
     def _decide(self, view: View, me: Identity, taking_part: bool) -> Action:
-        if not taking_part:
-            # Deadlines start when this member joins in, or a round applied late would be overdue at once.
-            self._stopwatch = Stopwatch()
-        action = decide(view, me, self._stopwatch.observe(view))
-        return (
-            action if taking_part or not plan.needs_round(action) else Wait(IDLE_SECONDS, "not taking part")
-        )
+        if taking_part:
+            return decide(view, me, self._stopwatch.observe(view))
+        # Deadlines start when this member joins in, or a round applied late would be overdue at once.
+        self._stopwatch = Stopwatch()
+        action = decide(view, me, Timing(now=int(time.time())))
+        return Wait(IDLE_SECONDS, "not taking part") if plan.needs_round(action) else action
 
     def _run_job(self, federation: Object, wanted: Object | None, completing: bool) -> status.JobState:
         """At most one Job exists: the next one starts only when the last one's pod is gone."""
