@@ -62,7 +62,6 @@ def complete(
         return
     completion = learner().complete(stores.global_weights(model), rejected)
     federation = FederationView(
-        name=f"Federation of {len(terms['members'])} members",
         member=member,
         rounds=[_round_view(round_) for round_ in rounds if round_["outcome"] != "open"],
         threshold=terms["rules"]["convergenceThreshold"] / ONE,
