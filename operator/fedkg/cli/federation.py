@@ -29,16 +29,23 @@ RoundNumber = Annotated[int | None, typer.Option("--round", min=1, help="Which r
 
 
 @member_commands.command()
-def run(config: Annotated[Path, typer.Argument(help="This member's config file.")] = DEFAULT_CONFIG) -> None:
+def run(
+    config: Annotated[Path, typer.Argument(help="This member's config file.")] = DEFAULT_CONFIG,
+    metrics_port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Serve Prometheus metrics on this port.")
+    ] = None,
+    metrics_address: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
+    json_logs: Annotated[bool, typer.Option("--json-logs", help="Log one JSON object a line.")] = False,
+) -> None:
     """Train, score and aggregate until the federation finishes, then write the model and suggestions."""
     from fedkg.manifest.document import read_document
     from fedkg.manifest.member import MemberConfig
-    from fedkg.member.loop import run_member
+    from fedkg.monitoring.member import run_monitored
 
     settings = read_document(config, MemberConfig)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("fedkg").setLevel(logging.INFO)
-    run_member(settings)
+    run_monitored(settings, metrics_port, metrics_address, json_logs)
     output.print(f"The model, the suggestions and the report are in {settings.output}.", soft_wrap=True)
 
 

@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from fedkg.member.status import phase_seconds
 from fedkg.monitoring.history import Totals
-from fedkg_chaincode.records import ONE, OPEN_PHASES, Fault, Phase, Round, Terms, View, latest_model, majority
+from fedkg_chaincode.records import ONE, OPEN_PHASES, Fault, Phase, Round, Terms, View, majority
 
 Key = TypeVar("Key", bound=Sequence[str])
 
@@ -28,7 +28,7 @@ def federation_metrics(view: View, totals: Totals, phase_started: float) -> Iter
     yield _gauges("phase", "1 for the phase that the federation is in.", ["phase"], phases)
     if terms and round_:
         yield from _waiting(view, terms, round_, phase_started)
-        yield from _progress(terms, round_, totals)
+        yield from _progress(terms, totals)
         yield from _committee(round_, totals)
         yield from _conduct(round_, totals)
 
@@ -47,13 +47,13 @@ def _waiting(view: View, terms: Terms, round_: Round, started: float) -> Iterato
     )
 
 
-def _progress(terms: Terms, round_: Round, totals: Totals) -> Iterator[Metric]:
+def _progress(terms: Terms, totals: Totals) -> Iterator[Metric]:
     threshold = terms["rules"]["convergenceThreshold"] / ONE
     yield _gauge("round_limit", "The round after which the federation stops.", terms["rules"]["maxRounds"])
     yield _gauge("convergence_threshold_ratio", "The weight change below which it has converged.", threshold)
-    if model := latest_model(round_):
-        change = model["change"] / ONE
-        yield _gauge("weight_change_ratio", "How far the latest model moved, relative to its norm.", change)
+    models = zip(("latest", "previous"), totals.changes, strict=False)
+    changes = {(model,): change / ONE for model, change in models}
+    yield _gauges("weight_change_ratio", "How far a model moved, relative to its norm.", ["model"], changes)
     outcomes = {(outcome,): totals.outcomes[outcome] for outcome in OUTCOMES}
     yield _counters("rounds_total", "Rounds that have ended.", ["outcome"], outcomes)
     yield _gauge("consecutive_abandoned_rounds", "Latest rounds without a model.", totals.abandoned_in_a_row)

@@ -13,6 +13,8 @@ from fedkg_chaincode.records import Round, Verdict, View
 class Totals:
     rounds: int = 0
     outcomes: Counter[str] = field(default_factory=Counter)
+    changes: list[int] = field(default_factory=list)
+    """The weight changes of the two latest models, the newer first."""
     abandoned_in_a_row: int = 0
     failed_aggregations: int = 0
     verdicts: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -26,6 +28,8 @@ class Totals:
         self.incidents.update((each["member"], each["code"]) for each in round_["incidents"])
         for verdict in round_["verdicts"]:
             self._add_verdict(verdict)
+        if round_["model"]:
+            self.changes = [round_["model"]["change"], *self.changes[:1]]
         if round_["outcome"] != "open":
             self.outcomes[round_["outcome"]] += 1
             self.abandoned_in_a_row = 0 if round_["model"] else self.abandoned_in_a_row + 1

@@ -1,0 +1,1 @@
+"""Generates the Grafana dashboard. It needs grafana-foundation-sdk, which only developers install."""
