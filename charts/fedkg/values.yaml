@@ -106,3 +106,9 @@ networkPolicy:
   # Where the operator and the Jobs may connect. They need DNS, the API server, the peers and the stores.
   egress:
     - {}
+
+# Each needs something in the cluster that finds it by its labels. See docs/monitoring.md.
+monitoring:
+  podMonitor: {enabled: false, labels: {}, interval: 30s}
+  prometheusRule: {enabled: false, labels: {}, runbookUrl: docs/runbooks.md}
+  dashboard: {enabled: false, labels: {grafana_dashboard: "1"}}

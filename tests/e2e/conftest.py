@@ -3,7 +3,9 @@
 import pytest
 
 from tests.e2e.cluster import running_cluster
-from tests.e2e.schools import running_schools
+from tests.e2e.prometheus import Prometheus, pod_discovery, render_monitoring
+from tests.e2e.schools import MEMBERS, running_schools
+from tests.servers.processes import Processes
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +16,16 @@ def cluster():
 
 
 @pytest.fixture(scope="session")
-def schools(cluster):
+def prometheus(cluster):
+    pod_monitor = render_monitoring("monitoring.podMonitor.enabled=true")["PodMonitor"]
+    with Processes(cluster.folder / "monitoring") as processes:
+        discovery = pod_discovery(pod_monitor, cluster.environment["KUBECONFIG"], MEMBERS)
+        yield Prometheus(processes, discovery, interval=5)
+
+
+@pytest.fixture(scope="session")
+def schools(cluster, prometheus):
+    """Prometheus comes first, so that it sees the whole run."""
     with running_schools(cluster) as running:
         yield running
 

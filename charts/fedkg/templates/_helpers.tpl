@@ -85,6 +85,14 @@ identity:
       - {key: cert.pem, path: msp/signcerts/cert.pem}
       - {key: key.pem, path: msp/keystore/key.pem}
 {{- end }}
+{{- if include "fedkg.servesChaincode" . }}
+chaincode-certificate:
+  mountPath: /credentials/chaincode
+  secret:
+    secretName: {{ quote .Values.chaincode.tlsSecret }}
+    optional: true
+    items: [{key: tls.crt, path: tls.crt}]
+{{- end }}
 {{- with .Values.storeSecret }}
 stores: {mountPath: /credentials/stores, secret: {secretName: {{ quote . }}, defaultMode: 0440}}
 {{- end }}

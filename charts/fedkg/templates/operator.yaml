@@ -1,4 +1,4 @@
-{{- $volumes := list . "config" "tmp" "ballot" "identity" "shared" -}}
+{{- $volumes := list . "config" "tmp" "ballot" "identity" "chaincode-certificate" "shared" -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "fedkg.metadata" (list . "operator") | nindent 2 }}

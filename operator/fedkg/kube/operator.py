@@ -7,12 +7,11 @@ import logging
 import threading
 import time
 from contextlib import closing, suppress
-from functools import partial
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import kopf
-from prometheus_client import start_http_server
 
 from fedkg.errors import FedkgError
 from fedkg.kube.cluster import API_ERRORS, API_VERSIONS, Cluster
@@ -20,7 +19,8 @@ from fedkg.kube.mirror import Mirror
 from fedkg.kube.objects import LABEL
 from fedkg.kube.reconcile import RETRY_SECONDS, Reconciler
 from fedkg.kube.release import METRICS_PORT, read_member_config, read_release
-from fedkg.ledger.connect import open_ledger
+from fedkg.monitoring.jobs import JobMetrics
+from fedkg.monitoring.monitor import Monitor
 
 log = logging.getLogger(__name__)
 
@@ -28,14 +28,16 @@ RESYNC_SECONDS = 15.0
 """Everything is read afresh this often, in case a watch has missed something."""
 STUCK_SECONDS = 300
 LEDGER_CHANGED = ("Ledger", "")
+CHAINCODE_CERTIFICATE = Path("/credentials/chaincode/tls.crt")
 
 
 class Controller:
     def __init__(self) -> None:
         self.release, config = read_release(), read_member_config()
-        self._connect = partial(open_ledger, config.ledger, config.member)
+        self.monitor = Monitor(self.release.name, config)
+        self._jobs = JobMetrics(self.monitor)
         self._mirror = Mirror(Cluster(self.release.namespace), self.release.name)
-        self._reconciler = Reconciler(self.release, config, self._mirror, self._connect)
+        self._reconciler = Reconciler(self.release, config, self._mirror, self.monitor.connect)
         self._changes: SimpleQueue[tuple[str, str]] = SimpleQueue()
         self._last_turn = self._last_resync = time.monotonic()
         self._threads = [
@@ -62,6 +64,7 @@ class Controller:
                 self._mirror.forget()
             try:
                 pause = self._reconciler.reconcile()
+                self._jobs.observe(next((each["status"] for each in self._mirror.all("Federation")), {}))
             except API_ERRORS as error:
                 log.warning("Trying again: %s", str(error).partition("\n")[0])
                 self._mirror.forget()
@@ -80,7 +83,7 @@ class Controller:
     def _watch_ledger(self) -> None:
         while True:
             # The reconcile meets the same failure, and reports it.
-            with suppress(FedkgError), closing(self._connect()) as ledger:
+            with suppress(FedkgError), closing(self.monitor.connect()) as ledger:
                 self._changes.put(LEDGER_CHANGED)
                 while True:
                     if ledger.wait(RESYNC_SECONDS):
@@ -89,10 +92,8 @@ class Controller:
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    for chatty in ("kopf.objects", "kopf.activities.probe", "aiohttp.access"):
-        logging.getLogger(chatty).setLevel(logging.WARNING)
     controller = Controller()
+    controller.monitor.log_as_json()
     for kind in ("Federation", "FederationRound", "Job", "Deployment", "Pod"):
         group, _, version = API_VERSIONS[kind].rpartition("/")
         labels = None if kind.startswith("Federation") else {LABEL: controller.release.name}
@@ -107,7 +108,8 @@ def main() -> None:
     settings.watching.client_timeout = 330
     settings.watching.connect_timeout = 20
 
-    start_http_server(METRICS_PORT)
+    controller.monitor.watch_ledger()
+    controller.monitor.serve(METRICS_PORT, "0.0.0.0", CHAINCODE_CERTIFICATE)
     controller.start()
     kopf.run(
         settings=settings,

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import NoReturn
 
 from kubernetes.dynamic.exceptions import UnauthorizedError
-from prometheus_client import start_http_server
 
 from fedkg.errors import FedkgError, InputError
 from fedkg.graph.names import unmapped_relations
@@ -25,7 +24,8 @@ from fedkg.ledger.reading import read_view
 from fedkg.manifest.federation import FederationSpec
 from fedkg.manifest.terms import to_terms
 from fedkg.member.decide import Task
-from fedkg.member.runner import Runner
+from fedkg.monitoring.monitor import Monitor
+from fedkg.monitoring.runner import MeasuredRunner
 from fedkg.tasks.complete import read_receipt
 from fedkg_chaincode.records import Terms
 
@@ -36,7 +36,7 @@ PAUSES_SECONDS = (0.5, 1, 2, 4, 8, 15)
 """Between tries of a task. After the last, the Job ends, so that status shows the cause."""
 
 
-def serve_rounds(runner: Runner) -> None:
+def serve_rounds(runner: MeasuredRunner) -> None:
     release = read_release()
     cluster = Cluster(release.namespace)
     first = next(cluster.watch("Federation", release.name))
@@ -55,7 +55,7 @@ def serve_rounds(runner: Runner) -> None:
             time.sleep(1)
 
 
-def complete(runner: Runner) -> None:
+def complete(runner: MeasuredRunner) -> None:
     view = read_view(runner.ledger)
     if view["terms"] is None:
         raise FedkgError("The federation is not founded yet.")
@@ -65,7 +65,7 @@ def complete(runner: Runner) -> None:
     _report(runner.config.output)
 
 
-def _warm_up(runner: Runner, terms: Terms) -> None:
+def _warm_up(runner: MeasuredRunner, terms: Terms) -> None:
     """Fail now rather than in mid-round. The metrics port opens last, and marks the pod ready."""
     check_writing(runner.stores[runner.config.member])
     try:
@@ -74,10 +74,10 @@ def _warm_up(runner: Runner, terms: Terms) -> None:
         runner.learner(terms)
     except (InputError, OSError) as error:
         _fail(Trouble.of(error, "BadGraph"))
-    start_http_server(METRICS_PORT)
+    runner.serve(METRICS_PORT, "0.0.0.0")
 
 
-def _perform(runner: Runner, task: Task) -> None:
+def _perform(runner: MeasuredRunner, task: Task) -> None:
     for pause in PAUSES_SECONDS:
         try:
             return runner.perform(task)
@@ -108,10 +108,11 @@ def _fail(trouble: Trouble) -> NoReturn:
 
 
 if __name__ == "__main__":
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     # As a container's first process, Python would ignore the signal.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        {"rounds": serve_rounds, "complete": complete}[sys.argv[1]](Runner(read_member_config()))
+        monitor = Monitor(read_release().name, read_member_config())
+        monitor.log_as_json()
+        {"rounds": serve_rounds, "complete": complete}[sys.argv[1]](MeasuredRunner(monitor))
     except (FedkgError, OSError) as error:
         _fail(Trouble.of(error))
