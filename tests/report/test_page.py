@@ -143,7 +143,7 @@ def test_the_federation_view_in_chinese_on_a_phone(show, graph):
         RoundView(number, change, {"north": 0.6, "south": 0.3, "east": 0.5}, verdicts, ["east"])
         for number, change in enumerate([0.4, None, 0.004], 1)
     ]
-    gains = {"north": Gain(Accuracy(0.9, 0.41), Accuracy(0.9, 0.52))}
+    gains = {"north": Gain(Accuracy(float("nan"), 0.41), Accuracy(0.9, 0.52))}
     page = show(
         SUGGESTIONS,
         graph,
@@ -156,6 +156,6 @@ def test_the_federation_view_in_chinese_on_a_phone(show, graph):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert page.locator(".figures dd").all_text_contents() == ["3", "3", "3 / 6", "已收敛"]
     assert [page.locator(f"#{chart} circle").count() for chart in ("convergence", "trust")] == [2, 9]
-    assert page.locator("#gain .bar").all_text_contents() == ["0.410", "0.520"]
+    assert page.locator("#gain .bar").all_text_contents() == ["0.410", "0.520", "–", "0.900"]
     page.get_by_role("button", name="English").click()
     assert page.get_by_role("img", name="Rejected · -0.400 · too large").count() == 3

@@ -41,4 +41,3 @@ class FederationView:
     converged: bool
     gains: Mapping[str, Gain]
     """By member, for those whose figures are known here."""
-    name: str = ""

@@ -4,11 +4,11 @@ import base64
 import hashlib
 import json
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict
 from importlib.resources import files
 from typing import Any
 
 import jinja2
+from pydantic_core import to_jsonable_python
 
 from fedkg.graph import decisions
 from fedkg.graph.core import NAMED_LIKE, Graph, Suggestion, Triple
@@ -41,7 +41,7 @@ def render_page(
         "entities": [[entity, graph.labels.get(entity)] for entity in entities],
         "suggestions": entries,
         "rejected": sorted(map(graph.in_own_words, rejected)),
-        "federation": federation and asdict(federation),
+        "federation": to_jsonable_python(federation, inf_nan_mode="null"),
     }
     data["digest"] = _digest(json.dumps(data))
     style, script = ("\n".join(map(_asset, names)) for names in (_STYLES, _SCRIPTS))

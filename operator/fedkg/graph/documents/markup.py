@@ -21,12 +21,13 @@ def parse_xml(path: Path, content: bytes, target: Any = None) -> Element:
     # libxml2 bounds nesting, and how far entities may expand.
     parser = etree.XMLParser(resolve_entities="internal", no_network=True, load_dtd=False, target=target)
     try:
-        return etree.fromstring(content, parser)
+        root: Element = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         raise InputError(
             f"{path}, line {error.lineno}: not usable XML. "
             f"Export it again, as one file that includes no other.\n{error.msg}"
         ) from error
+    return root
 
 
 def add_child(parent: Element, name: str, **attributes: str) -> Element:

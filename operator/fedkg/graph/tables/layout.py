@@ -58,7 +58,7 @@ def _by_header(table: Table, top: list[Row], options: ReadOptions) -> Layout | N
     header = next(_known_headers(table, top), None)
     if header is None and top and references:
         header = no_header(table, top)
-    return header and _recognise(header, options)
+    return _recognise(header, options) if header else None
 
 
 def _rows_as_headers(table: Table, top: list[Row]) -> Iterator[Header]:

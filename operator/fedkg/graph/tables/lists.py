@@ -18,7 +18,7 @@ def split_list(cell: str, known: Container[str], *, commas_may_be_text: bool) ->
     if cell in known:
         return [cell]
     wrapping = " '\"" if cell.startswith("[") and cell.endswith("]") else ""
-    names = []
+    names: list[str] = []
     for part in _NEVER_IN_NAMES.split(cell[1:-1] if wrapping else cell):
         pieces = [piece.strip().strip(wrapping) for piece in _split_commas(part, known)]
         if commas_may_be_text and not all(piece in known or _CODE.fullmatch(piece) for piece in pieces):

@@ -120,14 +120,13 @@ function gainChart({ gains }) {
       "div",
       { class: "bar", title: say(kind) },
       styled(html("i", { class: kind }), { width: `${value * 80}%` }),
-      value.toFixed(3),
+      value?.toFixed(3) ?? "–",
     );
-  const rows = Object.entries(gains).map(([member, { alone, joined }]) => [
-    html("span", {}, member),
-    html("div", {}, bar("alone", alone.link_mrr), bar("joined", joined.link_mrr)),
-  ]);
-  return [
-    html("div", { class: "gains" }, rows),
-    legend(["alone", "joined"].map((word) => [word, say(word)])),
-  ];
+  const measures = ({ alone, joined }) =>
+    ["link_mrr", "relation_mrr"].map((measure) => [
+      html("span", {}, say(measure)),
+      html("div", {}, bar("alone", alone[measure]), bar("joined", joined[measure])),
+    ]);
+  const rows = Object.entries(gains).map(([member, gain]) => [html("b", {}, member), measures(gain)]);
+  return [html("div", { class: "gains" }, rows), legend(["alone", "joined"].map((word) => [word, say(word)]))];
 }

@@ -70,9 +70,11 @@ const WORDS = {
   onCommittee: ["On the committee", "担任委员"],
   gain: ["Alone against joined", "单独训练与联合训练"],
   gainHelp: [
-    "How high held-out links rank (link MRR; 1 is best).",
-    "留出关联的排名质量（关联 MRR，1 为最佳）。",
+    "How high held-out links rank (MRR; 1 is best).",
+    "留出关联的排名质量（MRR，1 为最佳）。",
   ],
+  link_mrr: ["Which link is missing?", "缺少哪条关联？"],
+  relation_mrr: ["Which relation is it?", "是哪种关系？"],
   alone: ["Alone", "单独"],
   joined: ["Joined", "联合"],
 };
