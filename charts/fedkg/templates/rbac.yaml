@@ -33,4 +33,4 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata: {{- include "fedkg.metadata" (list . "worker") | nindent 2 }}
 rules:
-  - {apiGroups: [fedkg.io], resources: [federations], resourceNames: [{{ quote .Release.Name }}], verbs: [watch]}
+  - {apiGroups: [fedkg.io], resources: [federations], resourceNames: [{{ quote .Release.Name }}], verbs: [list, watch]}

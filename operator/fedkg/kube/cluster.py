@@ -41,10 +41,14 @@ class Cluster:
 
     def watch(self, kind: str, name: str) -> Iterator[Object]:
         """The object as it is now, and again after each change. Ends after a while."""
+        get, selector = self._resource(kind).get, f"metadata.name={name}"
+        present = self._call(get, field_selector=selector)
+        yield from present["items"]
         events = Watch().stream(  # type: ignore[no-untyped-call]
-            self._resource(kind).get,
+            get,
             namespace=self._namespace,
-            field_selector=f"metadata.name={name}",
+            field_selector=selector,
+            resource_version=present["metadata"]["resourceVersion"],
             serialize=False,
             timeout_seconds=TIMEOUT_SECONDS,
             _request_timeout=2 * TIMEOUT_SECONDS,
