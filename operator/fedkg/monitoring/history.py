@@ -54,6 +54,9 @@ class History:
         self._past = Totals()
 
     def totals(self, ledger: Ledger, view: View) -> Totals:
+        # A peer that lags behind the last one shows an earlier round.
+        if view["head"]["round"] <= self._past.rounds:
+            self._past = Totals()
         for number in range(self._past.rounds + 1, view["head"]["round"]):
             self._past.add(read_round(ledger, number))
         totals = deepcopy(self._past)

@@ -52,7 +52,7 @@ class LedgerWatch(Collector):
                 self._ledger = self._ledger or self._connect()
                 view = read_view(self._ledger)
                 totals = self._history.totals(self._ledger, view)
-            except FedkgError:
+            except (FedkgError, OSError):
                 self._is_up = False
                 # The next connection reads the credentials again.
                 if self._ledger:
