@@ -9,25 +9,32 @@ from fedkg.graph.options import ReadOptions
 from fedkg.graph.read import read_graph, read_test
 from fedkg.model.blueprint import Blueprint, ModelSettings
 from fedkg.model.completer import Answer, Completer, Evaluation
+from fedkg.model.doubts import Doubt
 from fedkg.model.file import Model
 from fedkg.model.fitting import Fitter
 from fedkg.model.holdout import Split
 from fedkg.progress import Progress, silent
+from fedkg.report.export import export_suggestions
+from fedkg.simulate.run import Simulation, simulate
 
 __all__ = [
     "Answer",
     "Completer",
+    "Doubt",
     "Evaluation",
     "Graph",
     "InputError",
     "Model",
     "ModelSettings",
     "ReadOptions",
+    "Simulation",
     "Suggestion",
     "Triple",
     "evaluate",
+    "export_suggestions",
     "read_graph",
     "read_test",
+    "simulate",
     "train",
 ]
 

@@ -107,3 +107,16 @@ def test_tiny_graphs_train_and_complete(links):
     model = api.train(graph)
     assert all(np.isfinite(array).all() for array in model.weights.values())
     assert not {s.triple for s in api.Completer(graph, model).suggest()} & set(graph.triples)
+
+
+def test_planted_errors_are_the_most_doubtful_links(model):
+    triples = list(curriculum(seed=2).triples)
+    chained = [t for t in triples if t.relation == "prerequisite_of"]
+    member = next(t for t in triples if t.relation == "part_of")
+    backwards = (member.tail, "part_of", member.head)
+    stray = (chained[0].head, "prerequisite_of", chained[-1].tail)
+    graph = Graph.of({*triples, backwards, stray} - {member})
+    doubts = api.Completer(graph, model).doubts()
+    assert len(doubts) == len(graph.triples)
+    found = {doubt.triple: doubt.looks_reversed for doubt in doubts[:4]}
+    assert (found[backwards], found[stray]) == (True, False)

@@ -44,7 +44,7 @@ def test_the_committee_passes_an_honest_update_and_fails_its_opposite(tmp_path):
     honest = learner(tmp_path, curriculum(seed=1)).train(START, 1, 1).weights
     flipped = {name: 2 * START[name] - honest[name] for name in START}
     scores = learner(tmp_path).score(START, {"honest": honest, "flipped": flipped})
-    assert scores["flipped"] < 0 < scores["honest"]
+    assert scores["flipped"].score < 0 < scores["honest"].score
 
 
 def test_a_ruined_global_model_costs_a_member_nothing(tmp_path):

@@ -1,5 +1,6 @@
 """The `fedkg` command. Command modules import their heavy parts inside the command, so help is quick."""
 
+import io
 import sys
 
 import typer
@@ -18,6 +19,8 @@ for group in (simulation, learning, files, federation):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app()
     except FedkgError as error:

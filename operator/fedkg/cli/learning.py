@@ -78,7 +78,7 @@ def complete(
 
     with progress_bars() as progress:
         suggestions = Completer(graph, trained).suggest(top, rejected, progress)
-    export_suggestions(out, suggestions, graph)
+    export_suggestions(out, suggestions, graph, rejected=rejected)
     messages.print(f"Wrote {len(suggestions):,} suggestions to {out}")
 
 
@@ -141,6 +141,27 @@ def evaluate(
         if ranking:
             figures = (ranking.mrr, ranking.hits_at_1, ranking.hits_at_3, ranking.hits_at_10)
             print(task, ranking.queries, *(f"{figure:.4f}" for figure in figures), sep="\t")
+
+
+@app.command()
+@with_read_options
+def doubts(
+    path: GraphPath,
+    model: ModelPath,
+    top: Annotated[int, typer.Option(min=1, help="Links to list.")] = 20,
+    *,
+    options: ReadOptions,
+) -> None:
+    """List the links of a graph that look wrong or reversed, the most doubtful first."""
+    graph, trained = _read(path, options), _load(model)
+    from fedkg.model.completer import Completer
+
+    with progress_bars() as progress:
+        found = Completer(graph, trained).doubts(progress)
+    print("head\trelation\ttail\tscore\tlooks")
+    for doubt in found[:top]:
+        looks = "reversed" if doubt.looks_reversed else "wrong"
+        print(*graph.in_own_words(doubt.triple), f"{doubt.score:.3f}", looks, sep="\t")
 
 
 def _read(path: Path, options: ReadOptions) -> Graph:

@@ -77,10 +77,10 @@ class Blueprint:
         """The model before round 1: the same bits on every machine."""
         # NumPy keeps a bit generator's raw stream stable across releases, but not its distributions.
         bits = np.random.PCG64(seed)
-        weights = {}
+        weights: Weights = {}
         for name, shape in sorted(self.shapes().items()):
             uniform = (bits.random_raw(math.prod(shape)) >> np.uint64(40)).astype(np.float32) / 2**23 - 1
-            weights[name] = uniform.reshape(shape) * np.float32(_initial_scale(name, shape))
+            weights[name] = (uniform.reshape(shape) * _initial_scale(name, shape)).astype(np.float32)
         return weights
 
 

@@ -70,8 +70,8 @@ def _log_odds(weights: np.ndarray, signals: np.ndarray, relations: Ints) -> np.n
 def _signals(scorer: Scorer, links: Ints) -> np.ndarray:
     if not len(links):
         return np.empty((0, len(_PRIOR)))
-    heads, steps, tails = links.T
-    forward = scorer.links(heads, steps, tails[:, None])[:, 0]
-    backward = scorer.links(tails, steps ^ 1, heads[:, None])[:, 0]
-    relation = scorer.relations(heads, tails)[np.arange(len(links)), _relations(links)]
-    return np.c_[(forward + backward) / 2, np.abs(forward - backward), relation, np.ones(len(links))]
+    forward, backward = scorer.from_both_ends(links)
+    relation = scorer.relations(links[:, 0], links[:, 2])[np.arange(len(links)), _relations(links)]
+    return np.column_stack(
+        ((forward + backward) / 2, np.abs(forward - backward), relation, np.ones(len(links)))
+    )

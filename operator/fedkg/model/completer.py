@@ -13,6 +13,7 @@ from fedkg.model.blueprint import FIRST_RELATION_STEP
 from fedkg.model.calibration import probabilities
 from fedkg.model.candidates import candidate_links
 from fedkg.model.constraints import Constraints
+from fedkg.model.doubts import Doubt, find_doubts
 from fedkg.model.enhancement import realign
 from fedkg.model.evaluation import Ranking, at_most, link_ranks, relation_ranks
 from fedkg.model.evidence import explain
@@ -104,6 +105,11 @@ class Completer:
         shares = softmax(logits[new].astype(np.float64)) if new.any() else logits[new]
         best = np.argsort(-shares, kind="stable")[:top]
         return [Answer(graph.decode(*links[row]), float(shares[row])) for row in best]
+
+    def doubts(self, progress: Progress = silent) -> list[Doubt]:
+        """Every link of the graph, the most doubtful first."""
+        self._need_links()
+        return find_doubts(self._scorer.parameters, self._graph, self._model.blueprint.symmetric, progress)
 
     def evaluate(self, test: Sequence[Triple], link_sample: int | None = None) -> Evaluation:
         """`test` must have been given as `held_out`."""

@@ -51,8 +51,13 @@ def graph_features(graph: IndexedGraph, view: View) -> GraphFeatures:
     sources, steps, _ = both_ways(view.links).T
     keys, tally = np.unique(sources * graph.step_count + steps, return_counts=True)
     owners, tally_step = np.divmod(keys, graph.step_count)
-    arrays = (*view.links.T, graph.names.shapes, offsets_of(owners, graph.size), tally_step)
-    return GraphFeatures(*map(tensor, (*arrays, tally.astype(np.float32))))
+    arrays: tuple[np.ndarray, ...] = (
+        *view.links.T,
+        graph.names.shapes,
+        offsets_of(owners, graph.size),
+        tally_step,
+    )
+    return GraphFeatures(*map(tensor, arrays), tensor(tally.astype(np.float32)))
 
 
 def pair_features(graph: IndexedGraph, anchors: Ints, targets: Ints, paths: Paths) -> PairFeatures:

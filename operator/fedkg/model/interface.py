@@ -7,12 +7,20 @@ from typing import Protocol
 from fedkg.graph.core import Suggestion, Triple
 from fedkg.model.blueprint import Weights
 from fedkg.progress import Progress, silent
+from fedkg_chaincode.records import Finding
 
 
 @dataclass(frozen=True)
 class Update:
     weights: Weights
     samples: int
+
+
+@dataclass(frozen=True)
+class Judgement:
+    score: float
+    """From -1 to 1. Below 0 is a vote to reject."""
+    finding: Finding | None = None
 
 
 @dataclass(frozen=True)
@@ -37,8 +45,8 @@ class Learner(Protocol):
     def train(self, weights: Weights, round_number: int, attempt: int) -> Update:
         """Train the global `weights` on this member's graph. Rounds and attempts count from 1."""
 
-    def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, float]:
-        """Judge each trainer's update of the global `weights`, from -1 to 1. Below 0 means harmful."""
+    def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
+        """Judge each trainer's update of the global `weights`."""
 
     def accuracy(self, weights: Weights) -> Accuracy:
         """How the global `weights` do, as they are, on this member's validation links."""

@@ -15,7 +15,7 @@ from fedkg.model.enhancement import initial_enhancement, realign
 from fedkg.model.file import Model
 from fedkg.model.fitting import Fitter
 from fedkg.model.holdout import Split
-from fedkg.model.interface import Accuracy, Completion, Update
+from fedkg.model.interface import Accuracy, Completion, Judgement, Update
 from fedkg.model.judging import judge
 from fedkg.model.training import STEPS_PER_EPOCH, Trainer, as_parameters, as_weights
 from fedkg.model.validation import Validator
@@ -54,7 +54,7 @@ class GraphLearner:
             stale.unlink()
         return Update({name: trained[name] for name in weights}, len(self._split.links))
 
-    def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, float]:
+    def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
         return judge(self._validator, weights, updates)
 
     def accuracy(self, weights: Weights) -> Accuracy:

@@ -33,7 +33,7 @@ class NegativeSampler:
         keys = steps[:, None] * size + drawn
         is_usual = np.append(self._step_ends, -1)[np.searchsorted(self._step_ends, keys)] == keys
         chance += is_usual / np.maximum(usual_count, 1) + 1 / size
-        return drawn, 1 / (chance * per_pool)
+        return drawn, np.reciprocal(chance * per_pool)
 
 
 @compiled

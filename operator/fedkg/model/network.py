@@ -71,7 +71,7 @@ def encode_pairs(p: Parameters, messages: Tensor, pairs: PairFeatures) -> Encode
 
 def relation_logits(p: Parameters, joint: Tensor, backward: Tensor) -> Tensor:
     """p(r | h, t) = softmax(c + sp), both read out per relation. `backward` marks pairs given as (t, h)."""
-    logits = (joint @ p["relation.steps"][FIRST_RELATION_STEP:].T).unflatten(1, (-1, 2))
+    logits = (joint @ p["relation.steps"][FIRST_RELATION_STEP:].T).view(len(joint), -1, 2)
     return torch.where(backward[:, None], logits[..., 1], logits[..., 0])
 
 

@@ -47,14 +47,14 @@ def find_paths(
 
 @compiled
 def _spread(
-    graph: Adjacency, origin: int, depth: int, limit: int, walks: Ints, weights: Floats
+    graph: Adjacency, origin: int, depth: int, limits: tuple[int, int], walks: Ints, weights: Floats
 ) -> tuple[int, int]:
     """Fill the table with the empty walk, then walks of one step, then two. Returns where those two end."""
     walks[0, _END], walks[0, _VIA], walks[0, _FIRST_STEP], walks[0, _LAST_STEP] = origin, -1, 0, 0
     weights[0] = 1
     filled, first, last, short = 1, 0, 1, 1
     for level in range(depth):
-        room = filled + limit if level or limit == TARGET_WALKS else len(walks)
+        room = filled + limits[level]
         for walk in range(first, last):
             here = walks[walk, _END]
             for at in range(graph.start[here], graph.start[here + 1]):
@@ -85,9 +85,10 @@ def _trace(
     sums = np.empty((room, 2), np.float32)
     witness = np.empty((room if witnesses else 0, 3), np.int64)
     best = np.empty(PATHS_PER_PAIR, np.float32)
-    out = np.empty((len(graph.step) + ANCHOR_WALKS + 1, 5), np.int64)
+    out_limits, back_limits = (len(graph.step), ANCHOR_WALKS), (TARGET_WALKS, TARGET_WALKS)
+    out = np.empty((1 + sum(out_limits), 5), np.int64)
     out_weight = np.empty(len(out), np.float32)
-    back = np.empty((2 * TARGET_WALKS + 1, 5), np.int64)
+    back = np.empty((1 + sum(back_limits), 5), np.int64)
     back_weight = np.empty(len(back), np.float32)
     # For each entity, the head of a chain of the anchor's walks of one step, and of two, that end there.
     arrivals = np.zeros((size, 2), np.int64)
@@ -97,12 +98,12 @@ def _trace(
         if pair == 0 or anchor != anchors[pair - 1]:
             for walk in range(1, out_count):
                 arrivals[out[walk, _END], 0] = arrivals[out[walk, _END], 1] = 0
-            short, out_count = _spread(graph, anchor, min(length, 2), np.int64(ANCHOR_WALKS), out, out_weight)
+            short, out_count = _spread(graph, anchor, min(length, 2), out_limits, out, out_weight)
             for walk in range(out_count - 1, 0, -1):
                 level = 0 if walk < short else 1
                 out[walk, _NEXT] = arrivals[out[walk, _END], level]
                 arrivals[out[walk, _END], level] = walk
-        short, back_count = _spread(graph, target, length // 2, np.int64(TARGET_WALKS), back, back_weight)
+        short, back_count = _spread(graph, target, length // 2, back_limits, back, back_weight)
         is_hub = short > TARGET_WALKS
         own, meetings = filled, 0
         for total in range(1, length + 1):

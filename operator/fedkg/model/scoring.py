@@ -7,7 +7,7 @@ from torch import Tensor
 from fedkg.model.compiled import Floats, Ints
 from fedkg.model.enhancement import BLEND, enhancement_logits
 from fedkg.model.features import graph_features, pair_features, tensor
-from fedkg.model.indexed import IndexedGraph, View
+from fedkg.model.indexed import IndexedGraph, View, both_ways
 from fedkg.model.network import Parameters, encode_pairs, link_logits, pass_messages, relation_logits
 from fedkg.model.paths import find_paths
 
@@ -24,17 +24,20 @@ class Scorer:
     @torch.no_grad()
     def joint(self, anchors: Ints, targets: Ints) -> Tensor:
         """c + sp for each pair."""
+        # The search from an anchor is shared by the pairs that follow it.
+        order = np.argsort(anchors, kind="stable")
+        anchors, targets = anchors[order], targets[order]
         paths = find_paths(self.view.adjacency, anchors, targets, self.path_length, self.graph.step_count)
         pairs = pair_features(self.graph, anchors, targets, paths)
         context, path_sum, _ = encode_pairs(self.parameters, self.messages, pairs)
-        return context.add_(path_sum)
+        return context.index_copy(0, tensor(order), context + path_sum)
 
     @torch.no_grad()
     def relations(self, heads: Ints, tails: Ints) -> Floats:
         """log p(r | h, t) for each pair, from the pair as seen from both of its ends."""
         parts = []
         for first in range(0, len(heads), PAIRS_AT_ONCE):
-            h, t = heads[first : first + PAIRS_AT_ONCE].copy(), tails[first : first + PAIRS_AT_ONCE].copy()
+            h, t = heads[first : first + PAIRS_AT_ONCE], tails[first : first + PAIRS_AT_ONCE]
             forward = relation_logits(self.parameters, self.joint(h, t), tensor(np.array([False])))
             backward = relation_logits(self.parameters, self.joint(t, h), tensor(np.array([True])))
             parts.append(((forward + backward) / 2).log_softmax(dim=1))
@@ -54,6 +57,11 @@ class Scorer:
                 logits += p[BLEND] * enhancement_logits(p, tensor(a), tensor(s), tensor(t))
             parts.append(logits)
         return torch.cat(parts).cpu().numpy()
+
+    def from_both_ends(self, links: Ints) -> Floats:
+        """Each link's logit as an answer to (h, r, ?), and in a second row to (?, r, t)."""
+        anchors, steps, targets = both_ways(links).T
+        return self.links(anchors, steps, targets[:, None]).reshape(2, -1)
 
     def all_answers(self, anchors: Ints, steps: Ints) -> Floats:
         return self.links(anchors, steps, np.tile(np.arange(self.graph.size), (len(anchors), 1)))
