@@ -29,6 +29,7 @@ lint: $(READY)
 
 bench: $(READY)
 	$(if $(DATA),,$(error Give the data folder: make bench DATA=path. See docs/benchmarks.md))
+	rm -rf build/bench
 	$(BIN)/python -m benchmarks $(DATA) $(ONLY)
 
 images:

@@ -1,0 +1,67 @@
+"""Run commands as a user would, and keep their results so that tables share them and a run resumes."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from benchmarks.splits import split_federation
+from fedkg.graph.read import find_members
+
+SEEDS = (1, 2, 3)
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
+    """Peak memory of the largest process."""
+
+
+@dataclass(frozen=True)
+class Runs:
+    data: Path
+    work: Path
+
+    def fedkg(self, name: str, *arguments: object, threads: int | None = None) -> Cost:
+        record = self.work / f"{name}.cost.json"
+        if not record.exists():
+            record.parent.mkdir(parents=True, exist_ok=True)
+            environment = os.environ | ({"OMP_NUM_THREADS": str(threads)} if threads else {})
+            with record.with_suffix(".log").open("w") as log:
+                started = time.perf_counter()
+                command = [sys.executable, "-m", "fedkg", *map(str, arguments)]
+                process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
+                _, status, used = os.wait4(process.pid, 0)
+            if status:
+                raise SystemExit(f"{name} failed: see {log.name}")
+            cost = Cost(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 2**20)
+            record.write_text(json.dumps(asdict(cost)))
+        return Cost(**json.loads(record.read_text()))
+
+    def train(self, graph: str, task: str) -> tuple[Path, Cost]:
+        """On one thread, so that CPU seconds compare with the peer's."""
+        name, model = f"{graph}/{task}", self.work / graph / f"{task}.safetensors"
+        path = self.data / "benchmarks" / graph
+        return model, self.fedkg(name, "train", path, "--out", model, "--task", task, threads=1)
+
+    def members(self, federation: str, seed: int) -> Path:
+        folder = self.work / f"{federation}-{seed}" / "members"
+        return (
+            folder
+            if folder.exists()
+            else split_federation(self.data / "federations" / federation, folder, seed)
+        )
+
+    def simulate(self, federation: str, seed: int) -> tuple[dict[Path, Path], Cost]:
+        """Each member's graph with its model."""
+        members, name = self.members(federation, seed), f"{federation}-{seed}/joined"
+        cost = self.fedkg(name, "simulate", members, "--out", self.work / name, "--seed", seed)
+        graphs = find_members(members)
+        return {
+            path: self.work / name / member / "model.safetensors" for member, path in graphs.items()
+        }, cost
