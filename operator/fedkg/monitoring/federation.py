@@ -65,7 +65,6 @@ def _committee(round_: Round, totals: Totals) -> Iterator[Metric]:
     yield _gauge("priority_weight_ratio", "ws, the weight of the priority median.", round_["ws"] / ONE)
     yield _gauge("score_bias", "bs, which is added to every score.", round_["bs"] / ONE)
     roles: dict[tuple[str, str], bool] = {}
-    scores: dict[tuple[str, str], int | None] = {}
     for member, standing in round_["standings"].items():
         roles |= {
             (member, "trainer"): member in round_["trainers"],
@@ -74,14 +73,12 @@ def _committee(round_: Round, totals: Totals) -> Iterator[Metric]:
             (member, "away"): standing["away_since"] > 0,
             (member, "suspended"): standing["suspended_through"] >= round_["number"],
         }
-        if verdict := totals.last_scored.get(member):
-            scores |= {
-                (member, "combined"): verdict["score"],
-                (member, "priority-median"): verdict["priority_median"],
-                (member, "random-median"): verdict["random_median"],
-            }
     yield _gauges("role", "1 for each part that a member has in the round.", ["subject", "role"], roles)
-    given = {key: score / ONE for key, score in scores.items() if score is not None}
+    given = {
+        key: score / ONE
+        for key, score in totals.scores.items()
+        if score is not None and key[0] in round_["standings"]
+    }
     yield _gauges("update_score", "Scores of a member's latest scored update.", ["subject", "kind"], given)
 
 

@@ -1,7 +1,7 @@
 """What the rounds so far add up to. Counted from the ledger alone, so a restart changes no figure."""
 
 from collections import Counter
-from copy import deepcopy
+from copy import copy
 from dataclasses import dataclass, field
 
 from fedkg.ledger.interface import Ledger
@@ -21,7 +21,8 @@ class Totals:
     """By member and code, as are the incidents."""
     incidents: Counter[tuple[str, str]] = field(default_factory=Counter)
     rejected_in_a_row: Counter[str] = field(default_factory=Counter)
-    last_scored: dict[str, Verdict] = field(default_factory=dict)
+    scores: dict[tuple[str, str], int | None] = field(default_factory=dict)
+    """Of each member's latest scored update, by member and kind."""
 
     def add(self, round_: Round) -> None:
         self.rounds += 1
@@ -39,7 +40,11 @@ class Totals:
         member = verdict["member"]
         self.verdicts[member, verdict["code"]] += 1
         if verdict["score"] is not None:
-            self.last_scored[member] = verdict
+            self.scores |= {
+                (member, "combined"): verdict["score"],
+                (member, "priority-median"): verdict["priority_median"],
+                (member, "random-median"): verdict["random_median"],
+            }
         if verdict["accepted"]:
             self.rejected_in_a_row[member] = 0
         # An update that nobody judged says nothing of its trainer.
@@ -59,7 +64,7 @@ class History:
             self._past = Totals()
         for number in range(self._past.rounds + 1, view["head"]["round"]):
             self._past.add(read_round(ledger, number))
-        totals = deepcopy(self._past)
+        totals = Totals(**{name: copy(value) for name, value in vars(self._past).items()})
         if view["round"]:
             totals.add(view["round"])
         return totals
