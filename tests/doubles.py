@@ -3,7 +3,7 @@
 import numpy as np
 
 from fedkg.graph.core import Suggestion, Triple
-from fedkg.model.interface import Accuracy, Completion, Update
+from fedkg.model.interface import Accuracy, Completion, Judgement, Update
 from fedkg.store.weights import encode
 
 
@@ -21,7 +21,7 @@ class QuickLearner:
 
     def score(self, weights, updates):
         before = self.loss(weights) + 1
-        return {trainer: max(-1.0, 1 - self.loss(update) / before) for trainer, update in updates.items()}
+        return {name: Judgement(max(-1.0, 1 - self.loss(each) / before)) for name, each in updates.items()}
 
     def loss(self, weights):
         return float(sum(np.square(weights[name] - self.target[name]).sum() for name in weights))

@@ -8,6 +8,7 @@ from fedkg_chaincode.state import digest
 from fedkg_chaincode.trust import SEAT_TRUST
 
 MEMBERS_PER_SEAT = 6
+FEWEST_SEATS = 3
 
 
 class Roles(NamedTuple):
@@ -24,8 +25,11 @@ def elect(
     standings: dict[str, Standing], number: int, seed: str, last_trainers: Collection[str], rules: Rules
 ) -> Roles:
     eligible = shuffled(_eligible(standings, number), seed)
-    seats = 2 * min(rules["seats"], max(2, len(eligible) // MEMBERS_PER_SEAT))
+    seats = 2 * min(rules["seats"], max(FEWEST_SEATS, len(eligible) // MEMBERS_PER_SEAT))
     committee_trains = len(eligible) - seats < rules["minTrainers"]
+    if committee_trains:
+        # A seat then costs no trainer, and a few seats drawn from a few members are easily captured.
+        seats = 2 * rules["seats"]
 
     def must_rest(member: str) -> bool:
         return standings[member]["terms"] >= rules["maxConsecutiveTerms"]

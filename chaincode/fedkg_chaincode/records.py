@@ -11,6 +11,7 @@ ONE = 1_000_000
 Phase = Literal["founding", "train", "score", "reveal", "aggregate", "recount", "finished"]
 OPEN_PHASES: tuple[Phase, ...] = ("train", "score", "reveal", "aggregate", "recount")
 Fault = Literal["unavailable", "wrong-size", "wrong-digest", "malformed", "misshapen", "non-finite"]
+Finding = Literal["harmful", "reversed", "opposed", "untrained", "duplicated"]
 
 
 class Rules(TypedDict):
@@ -82,6 +83,8 @@ class Commitment(TypedDict):
 class Ballot(TypedDict):
     salt: str
     scores: dict[str, int]
+    findings: dict[str, Finding]
+    """Why a score is low."""
     faults: dict[str, Fault]
     copies: dict[str, str]
     """For each scored trainer, the key of the scorer's own copy of its update."""
@@ -123,6 +126,8 @@ class LocalUpdate(TypedDict):
     member: str
     addresses: list[Address]
     samples: int
+    merit: int
+    """Its score, held above 0 and at most 1. It scales the update's share and the trust that it earns."""
     count: int
     """Updates accepted in this round so far, this one included."""
 

@@ -52,7 +52,7 @@ def plan_aggregate(round_: Round, rules: Rules) -> Plan:
     return Plan(
         shares={
             update["member"]: min(update["samples"], most_samples)
-            * round_["standings"][update["member"]]["trust"]
+            * max(1, round_["standings"][update["member"]]["trust"] * update["merit"] // ONE)
             for update in round_["accepted"]
         },
         max_norm=median_low(round_["stated_norms"].values()) * rules["normLimit"] // ONE,

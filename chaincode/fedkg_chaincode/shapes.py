@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, get_args
 
-from fedkg_chaincode.records import ONE, RULES_VERSION, Fault, Rules
+from fedkg_chaincode.records import ONE, RULES_VERSION, Fault, Finding, Rules
 from fedkg_chaincode.state import Refused
 
 MAX_MEMBERS = 500
@@ -80,6 +80,7 @@ COMMITMENT = record(digest=SHA256, sealed=text("[A-Za-z0-9+/=]*", "base64"))
 BALLOT = record(
     salt=SHA256,
     scores=by_name(integer(-ONE, ONE)),
+    findings=by_name(text("|".join(get_args(Finding)), "a known finding")),
     faults=by_name(text("|".join(get_args(Fault)), "a known fault")),
     copies=by_name(KEY),
 )

@@ -1,6 +1,6 @@
 """The trust table. Trust is earned slowly and lost quickly, in training and in scoring alike."""
 
-from fedkg_chaincode.records import ONE, Incident, Round, Rules, Standing, decimal
+from fedkg_chaincode.records import Incident, Round, Rules, Standing, decimal
 
 FIRST_TRUST = 500_000
 SEAT_TRUST = 400_000
@@ -20,8 +20,9 @@ def move_trust(round_: Round, member: str, target: int) -> None:
     standing["trust"] += gap // 8 if gap > 0 else gap // 3
 
 
-def reward(round_: Round, member: str) -> None:
-    move_trust(round_, member, ONE)
+def reward(round_: Round, member: str, merit: int) -> None:
+    """An accepted update never costs trust, or copying a member's update would be a way to harm it."""
+    move_trust(round_, member, max(merit, round_["standings"][member]["trust"]))
 
 
 def penalise(round_: Round, member: str) -> None:

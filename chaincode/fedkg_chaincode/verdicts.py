@@ -5,7 +5,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from fedkg_chaincode import trust
-from fedkg_chaincode.records import ONE, Ballot, Fault, LocalUpdate, Round, Rules, Verdict, committee, decimal
+from fedkg_chaincode.records import (
+    ONE,
+    Ballot,
+    Fault,
+    Finding,
+    LocalUpdate,
+    Round,
+    Rules,
+    Verdict,
+    committee,
+    decimal,
+)
 
 WS_RANGE = (ONE // 4, 3 * ONE // 4)
 FAULT_REASONS: dict[Fault, str] = {
@@ -15,6 +26,13 @@ FAULT_REASONS: dict[Fault, str] = {
     "malformed": "The file is not a safetensors file of weights",
     "misshapen": "The tensors do not have the agreed names, shapes and type",
     "non-finite": "The weights hold NaN, infinite or absurdly large values",
+}
+FINDING_REASONS: dict[Finding, str] = {
+    "harmful": "It raises the loss far more than the round's typical update does",
+    "reversed": "The opposite step would do better",
+    "opposed": "It points against the other updates",
+    "untrained": "It shows no sign of training",
+    "duplicated": "It nearly equals another update, and they share one weight",
 }
 
 
@@ -104,22 +122,31 @@ def _verdict(
     verdict["code"] = "passed" if score >= 0 else "harmful"
     verdict["reason"] = (
         f"Scored {decimal(score)}, where 0 or more passes; "
-        f"{against} of {len(tally.votes)} scorers found it harmful on their own data."
+        f"{against} of {len(tally.votes)} scorers were against it."
     )
+    findings = sorted(
+        ballots[scorer]["findings"][trainer]
+        for scorer, vote in tally.votes.items()
+        if trainer in ballots[scorer]["findings"] and (vote >= 0) == verdict["accepted"]
+    )
+    for finding, count in Counter(findings).most_common(1):
+        if not verdict["accepted"] or 2 * count > len(tally.votes):
+            verdict["reason"] += f" {FINDING_REASONS[finding]}, say {count}."
     return verdict
 
 
 def _accept(round_: Round, verdict: Verdict) -> None:
-    member = verdict["member"]
+    member, merit = verdict["member"], min(max(verdict["score"] or 0, 1), ONE)
     round_["accepted"].append(
         LocalUpdate(
             member=member,
             addresses=verdict["addresses"],
             samples=round_["submissions"][member]["samples"],
+            merit=merit,
             count=len(round_["accepted"]) + 1,
         )
     )
-    trust.reward(round_, member)
+    trust.reward(round_, member, merit)
 
 
 def _judge_scorers(round_: Round, tallies: list[Tally]) -> None:

@@ -122,7 +122,7 @@ class Driver:
         content = {"address": address(member, [member, self.head["step"]]), "samples": samples, "norm": norm}
         self.act(member, "update", content)
 
-    def commit(self, scorer, score=honest, itself=False):
+    def commit(self, scorer, score=honest, itself=False, findings=None):
         """`score` gives a number, or the name of a fault."""
         step = self.head["step"]
         votes = {
@@ -134,6 +134,7 @@ class Driver:
         self.ballots[scorer] = ballot = {
             "salt": digest([self.salt, scorer, step]),
             "scores": scores,
+            "findings": findings or {trainer: "harmful" for trainer, vote in scores.items() if vote < 0},
             "faults": {trainer: vote for trainer, vote in votes.items() if isinstance(vote, str)},
             "copies": dict.fromkeys(scores, "copies/file"),
         }

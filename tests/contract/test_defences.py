@@ -7,7 +7,7 @@ from tests.contract.driver import Driver, codes, names
 
 
 def against(*offenders):
-    return lambda scorer, trainer: -0.8 if trainer in offenders else 0.6
+    return lambda scorer, trainer: -0.8 if trainer in offenders else 1
 
 
 def test_the_score_is_the_weighted_medians_plus_the_bias():
@@ -56,7 +56,7 @@ def test_a_persistent_offender_is_suspended_for_longer_each_time():
     assert all("m002" not in committee(each) for each in rounds[2:])
     assert all("m002" not in each["plan"]["shares"] for each in rounds)
     assert codes(rounds[3]) == {"m002": "suspended"}
-    assert "3 of 3 scorers found it harmful" in rounds[0]["verdicts"][2]["reason"]
+    assert "3 of 3 scorers were against it. It raises the loss" in rounds[0]["verdicts"][2]["reason"]
 
 
 def test_a_wrongly_suspended_member_recovers():
@@ -64,9 +64,25 @@ def test_a_wrongly_suspended_member_recovers():
     while "m002" in driver.round["trainers"]:
         driver.play_round(against("m002"))
     for _ in range(10):
-        round_ = driver.play_round()
+        round_ = driver.play_round(against())
     assert "m002" in committee(round_)
     assert round_["plan"]["shares"]["m002"] > 0.8 * round_["plan"]["shares"]["m000"]
+
+
+def test_twins_share_one_weight_and_a_copied_member_loses_no_trust():
+    driver = Driver(names(8), max_bias=0).found()
+    twins = driver.members[:4]
+    findings = dict.fromkeys(twins, "duplicated")
+    driver.play_until("score")
+    for scorer in driver.due():
+        driver.commit(scorer, lambda _, trainer: 0.25 if trainer in twins else 1, findings=findings)
+    driver.close()
+    round_ = driver.play_round()
+    shares, single = round_["plan"]["shares"], driver.members[-1]
+    assert sum(shares[each] for each in twins) <= shares[single]
+    assert all(driver.trust(each) >= 0.5 for each in twins)
+    assert "nearly equals another update" in round_["verdicts"][0]["reason"]
+    assert "nearly equals" not in round_["verdicts"][-1]["reason"]
 
 
 def test_a_majority_always_stays_eligible():

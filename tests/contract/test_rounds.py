@@ -12,7 +12,7 @@ from tests.contract.driver import Driver, codes, names
 
 @pytest.mark.parametrize(
     ("size", "seats", "trainers"),
-    [(2, (1, 1), 2), (3, (2, 1), 3), (4, (2, 2), 4), (12, (2, 2), 8), (20, (3, 3), 14), (59, (5, 5), 49)],
+    [(2, (1, 1), 2), (3, (2, 1), 3), (4, (2, 2), 4), (13, (5, 5), 13), (20, (3, 3), 14), (59, (5, 5), 49)],
 )
 def test_a_round_ends_in_local_update_records_and_a_global_model(size, seats, trainers):
     round_ = Driver(names(size)).found().play_round()

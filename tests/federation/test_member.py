@@ -16,7 +16,7 @@ from fedkg.manifest.member import MemberConfig
 from fedkg.member.decide import STAND_IN_SECONDS, Send, Task, Timing, Wait
 from fedkg.member.loop import run_member
 from fedkg.member.runner import Runner
-from fedkg.model.interface import Update
+from fedkg.model.interface import Judgement, Update
 from fedkg.store.weights import Unusable, WeightStores
 from fedkg.tasks.averaging import distance
 from tests.contract.driver import codes
@@ -133,7 +133,7 @@ def test_training_that_diverges_is_rejected_with_the_reason_on_record(tmp_path):
 def test_a_huge_update_that_the_committee_passes_moves_the_model_no_further_than_the_limit(tmp_path):
     members = Members(tmp_path)
     for runner in members.runners.values():
-        runner.learner(members.terms).score = lambda weights, updates: dict.fromkeys(updates, 1.0)
+        runner.learner(members.terms).score = lambda weights, updates: dict.fromkeys(updates, Judgement(1.0))
     members.runners["west"].learner(members.terms).train = lambda weights, *_: Update(
         {name: array + np.float32(1000) for name, array in weights.items()}, 10**9
     )

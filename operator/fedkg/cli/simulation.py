@@ -1,5 +1,6 @@
 """Commands that run a whole federation on this machine."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
@@ -36,13 +37,25 @@ def simulate(
         Path | None, typer.Option(help="Federation manifest. Default: MEMBERS/federation.yaml, if it exists.")
     ] = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one a core.")] = None,
+    hostile: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="MEMBER=ATTACK",
+            help="Rehearse with this member hostile; repeat for more. Attacks include sign-flip, "
+            "relation-flip, alie, backdoor and free-ride. A wrong name lists them all.",
+        ),
+    ] = None,
 ) -> None:
     """Run a federation to convergence, and write each member's model and suggestions."""
     from fedkg.simulate import run
+    from fedkg.simulate.rehearsal import parse_hostile
 
+    attacks = parse_hostile(hostile or ())
     with progress_bars() as progress:
-        result = run.simulate(members, out, seed, manifest, progress, workers=workers)
+        result = run.simulate(members, out, seed, manifest, progress, workers=workers, hostile=attacks)
     _print_result(result, out)
+    if attacks:
+        _print_rehearsal(result, attacks)
 
 
 def _print_result(result: "Simulation", out: Path) -> None:
@@ -75,3 +88,14 @@ def _print_result(result: "Simulation", out: Path) -> None:
         f"Open {out / '<member>' / 'report.html'}, or suggestions.csv beside it.",
         soft_wrap=True,
     )
+
+
+def _print_rehearsal(result: "Simulation", attacks: Mapping[str, str]) -> None:
+    for member, attack in attacks.items():
+        output.print(f"\n{member} ({attack}):")
+        for round_ in result.rounds:
+            for each in (*round_["verdicts"], *round_["incidents"]):
+                if each["member"] == member:
+                    output.print(
+                        f"  Round {round_['number']}, {each['code']}: {each['reason']}", soft_wrap=True
+                    )

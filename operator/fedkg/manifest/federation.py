@@ -41,7 +41,7 @@ class Rules(Section):
         ge=1,
         le=50,
         description="Most seats in each half of the committee. A half has one for every six members, "
-        "and at least two.",
+        "and at least three. A committee that trains too has all of them.",
     )
     min_trainers: int = Field(
         default=8,

@@ -1,31 +1,98 @@
-"""How a committee member scores the round's updates on its own validation links."""
+"""How a committee member scores the round's updates: on its own validation links, and against each other.
 
-import math
+Members' graphs differ, so an honest update often raises another member's loss. Each test therefore asks
+whether an update stands out from the round's others. A test gives a strain, which is 1 at its limit.
+"""
+
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fedkg.model.blueprint import Weights
+from fedkg.model.interface import Judgement
 from fedkg.model.training import as_parameters
 from fedkg.model.validation import Validator
+from fedkg.model.vectors import Vector, flatten, unflatten
+from fedkg_chaincode.records import Finding
 
-STEP = 0.5
-TOLERATED_RISE = 0.25
+Table = NDArray[np.float64]
+"""One row for each update."""
+
+TOLERATED_RISE = np.array([0.5, 0.75])
+"""Of the relation loss and of the link loss, as a share of that loss plus 1."""
+TOLERATED_REVERSAL = 0.08
+TOLERATED_OPPOSITION = 0.1
+TWIN_COSINE = 0.9
+SHORTEST_STEP = 0.05
+LEAST_FOOTPRINT = 0.06
+RUINOUS_LOSS = 1e9
 
 
-def judge(validator: Validator, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, float]:
-    """Members' graphs differ, so an honest update often raises another's loss a little. An update is
-    harmful when half a step toward it raises the loss by a quarter more than the typical update does."""
-    before = validator.loss(as_parameters(weights))
-    after = {}
-    for trainer, update in updates.items():
-        moved = {name: array + np.float32(STEP) * (update[name] - array) for name, array in weights.items()}
-        loss = validator.loss(as_parameters(moved))
-        after[trainer] = loss if math.isfinite(loss) else math.inf
-    typical = max(before, sorted(after.values())[(len(after) - 1) // 2]) if len(after) > 2 else before
-    return {
-        trainer: max(-1.0, min(1.0, 1 - (loss - typical) / (TOLERATED_RISE * (before + 1))))
-        if loss < math.inf
-        else -1.0
-        for trainer, loss in after.items()
+def judge(validator: Validator, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
+    start = flatten(weights)
+    steps = np.stack([flatten(update) - start for update in updates.values()])
+    if not steps.any():
+        return dict.fromkeys(updates, Judgement(1.0))
+
+    def losses(vector: Vector) -> Vector:
+        found = validator.losses(as_parameters(unflatten(vector, weights)))
+        means = np.array([float(found.relation.mean()), float(found.link.mean())])
+        return np.fmin(means, RUINOUS_LOSS)
+
+    before = losses(start)
+    forward, backward = (np.stack([losses(start + sign * step) for step in steps]) for sign in (1, -1))
+    cosines = _cosines(steps)
+    twins = (cosines > TWIN_COSINE) | np.eye(len(steps), dtype=np.bool_)
+    strains: dict[Finding, Vector] = {
+        "untrained": _idleness(steps, twins),
+        "harmful": _harm(before, forward),
+        "opposed": _opposition(cosines, twins),
+        "reversed": (forward - backward).sum(axis=1) / (TOLERATED_REVERSAL * (before.sum() + 1)),
     }
+    return {
+        trainer: _judgement({finding: each[row] for finding, each in strains.items()}, twins[row].sum())
+        for row, trainer in enumerate(updates)
+    }
+
+
+def _judgement(strains: Mapping[Finding, float], twin_count: int) -> Judgement:
+    """Full marks up to half the limit. Twins share their marks, because nothing shows which came first."""
+    score = float(np.clip(2 - 2 * max(strains.values()), -1, 1))
+    if score < 0:
+        return Judgement(score, next(finding for finding, strain in strains.items() if strain > 1))
+    return Judgement(float(score / twin_count), "duplicated" if twin_count > 1 else None)
+
+
+def _harm(before: Vector, after: Table) -> Vector:
+    """The loss above the typical update's. If that one is harmful too, it excuses only so much."""
+    typical = np.minimum(np.quantile(after, 0.5, axis=0, method="lower"), before + _tolerance(before))
+    reference = typical if len(after) > 2 else before
+    return np.asarray(((after - reference) / _tolerance(reference)).max(axis=1))
+
+
+def _tolerance(loss: Vector) -> Vector:
+    return TOLERATED_RISE * (loss + 1)
+
+
+def _opposition(cosines: Table, twins: NDArray[np.bool_]) -> Vector:
+    """Near convergence honest steps cancel, so one's cosine with each of n others falls to about -1/n."""
+    others = [row[~own] for row, own in zip(cosines, twins, strict=True)]
+    return np.array(
+        [-np.median(row) / (TOLERATED_OPPOSITION + 1 / len(row)) if len(row) else 0 for row in others]
+    )
+
+
+def _idleness(steps: Table, twins: NDArray[np.bool_]) -> Vector:
+    """Training moves some weights far more than others, and much the same ones on any graph."""
+    sizes = np.abs(steps)
+    footprints = _cosines(sizes - sizes.mean(axis=1, keepdims=True))
+    unlike_all = (twins | (footprints < LEAST_FOOTPRINT)).all(axis=1) & ~twins.all(axis=1)
+    lengths = np.linalg.norm(steps, axis=1)
+    return np.where(unlike_all | (lengths <= SHORTEST_STEP * np.median(lengths)), np.inf, 0)
+
+
+def _cosines(rows: Table) -> Table:
+    products = rows @ rows.T
+    lengths = np.sqrt(products.diagonal()).clip(min=1e-30)
+    return np.asarray(products / np.outer(lengths, lengths))

@@ -30,6 +30,14 @@ def members_with_stores(out: Path) -> list[str]:
     return [folder.name for folder in (out / _STORES).glob("*")]
 
 
+def published_updates(out: Path, number: int) -> dict[str, list[Path]]:
+    """The files that each member has published as updates in one round."""
+    return {
+        member: sorted((out / _STORES / member / "updates").glob(f"{number}-*.safetensors"))
+        for member in sorted(members_with_stores(out))
+    }
+
+
 def member_configs(out: Path, graphs: Mapping[str, Path]) -> dict[str, MemberConfig]:
     stores = store_settings(out, graphs)
     return {
@@ -74,7 +82,7 @@ def _refuse_other_content(out: Path, marker: bytes) -> None:
     if (out / _MARKER).exists():
         if (out / _MARKER).read_bytes() != marker:
             raise InputError(
-                f"{out}: it holds another run, with other graphs, terms or seed. "
+                f"{out}: it holds another run, with other graphs, terms, seed or attacks. "
                 "Choose another folder, or delete this one."
             )
     elif any(not entry.name.startswith(".") for entry in out.glob("*")):

@@ -8,7 +8,9 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 
 from fedkg.errors import FedkgError, InputError
 from fedkg.graph.core import Graph
@@ -22,7 +24,9 @@ from fedkg.member.runner import MakeLearner, graph_learner
 from fedkg.member.secret import load_secret
 from fedkg.model.interface import Accuracy
 from fedkg.progress import Progress, silent
+from fedkg.simulate.attacks import Attack
 from fedkg.simulate.folder import SHARED, claimed, member_configs
+from fedkg.simulate.rehearsal import HostileLearner, Plot, check_hostile
 from fedkg.simulate.terms import simulation_spec
 from fedkg.simulate.workers import Workers
 from fedkg.tasks.complete import read_receipt
@@ -64,13 +68,17 @@ def simulate(
     *,
     workers: int | None = None,
     make_learner: MakeLearner = graph_learner,
+    hostile: Mapping[str, Attack] = MappingProxyType({}),
 ) -> Simulation:
     """Federate the graphs in the folder `members`. Run again with the same arguments, it resumes.
 
     The terms come from `manifest`, else from `members`/federation.yaml, else from the defaults. The result
     does not depend on `workers`. `make_learner` is called in worker processes, so it must be importable.
+    The members in `hostile` carry out the attacks given there, and collude on the committee.
     """
     paths, graphs = _read_members(members, out)
+    check_hostile(hostile, graphs, members)
+    hostile = {member: Attack(attack) for member, attack in hostile.items()}
     terms = to_terms(simulation_spec(members, graphs, seed, manifest))
     contents = {
         name: [each.triples, each.valid, each.unlinked, dict(each.labels)] for name, each in graphs.items()
@@ -78,15 +86,19 @@ def simulate(
     largest_first = sorted(graphs, key=lambda member: -len(graphs[member].triples))
     configs = member_configs(out.absolute(), {member: paths[member].absolute() for member in largest_first})
     count = min(workers or min(_cores(), MAX_WORKERS), len(configs))
+    learners: dict[str, MakeLearner] = dict.fromkeys(configs, make_learner)
+    for member in hostile:
+        plot = Plot(hostile, configs[member], out.absolute(), make_learner)
+        learners[member] = partial(HostileLearner, plot)
 
-    with claimed(out, digest([seed, terms, contents])), ExitStack() as stack:
-        pool = stack.enter_context(closing(Workers(configs, make_learner, count)))
+    with claimed(out, digest([seed, terms, contents, hostile])), ExitStack() as stack:
+        pool = stack.enter_context(closing(Workers(configs, learners, count)))
         everyone = []
         for member, config in configs.items():
             secret = load_secret(config.secret_path, hashlib.sha256(canonical([seed, member])).digest())
             ledger = stack.enter_context(closing(open_ledger(config.ledger, member)))
             everyone.append((Identity(member, terms, secret), ledger))
-        _drive(everyone, pool, terms["rules"]["maxRounds"], progress)
+        _drive(everyone, pool, terms["rules"]["maxRounds"], progress, hostile)
         rounds = read_rounds(ledger)
     verdicts = Counter((each["member"], each["accepted"]) for round_ in rounds for each in round_["verdicts"])
     results = {member: _result(member, out / member, verdicts, rounds[-1]) for member in sorted(configs)}
@@ -113,16 +125,26 @@ def _read_members(members: Path, out: Path) -> tuple[dict[str, Path], dict[str, 
 
 
 def _drive(
-    everyone: list[tuple[Identity, Ledger]], pool: Workers, max_rounds: int, progress: Progress
+    everyone: list[tuple[Identity, Ledger]],
+    pool: Workers,
+    max_rounds: int,
+    progress: Progress,
+    hostile: Mapping[str, Attack],
 ) -> None:
     """No time passes for the members, so no deadline falls, however slow the machine."""
+    withholding = {member for member, attack in hostile.items() if attack == Attack.WITHHOLD}
     while True:
         head = read_head(everyone[0][1])
         if head["phase"] == "finished":
             progress("Rounds", head["round"], head["round"])
         else:
             progress("Rounds", max(0, head["round"] - 1), max_rounds)
-        tasks, sent = _take_turns(everyone)
+        if head["phase"] == "reveal" and withholding:
+            tasks, sent = _outwait(everyone, withholding)
+        else:
+            tasks, sent = _take_turns(everyone)
+        if head["phase"] == "train":
+            tasks = {member: task for member, task in tasks.items() if member not in hostile} or tasks
         stage = "Completing graphs" if head["phase"] == "finished" else "Members at work"
         if tasks:
             progress(stage, 0, len(tasks))
@@ -149,6 +171,25 @@ def _take_turns(everyone: list[tuple[Identity, Ledger]]) -> tuple[dict[str, Task
             if action.operation in ("adopt", "close"):
                 break
     return tasks, sent
+
+
+def _outwait(everyone: list[tuple[Identity, Ledger]], withholding: set[str]) -> tuple[dict[str, Task], bool]:
+    """The others reveal, and then the deadline falls."""
+    ledger = everyone[0][1]
+    view = read_view(ledger)
+    assert view["round"] is not None
+    awaited = set(view["round"]["due"]) - set(view["acted"])
+    if not awaited or not awaited <= withholding:
+        return _take_turns([(me, own) for me, own in everyone if me.name not in awaited & withholding])
+    step = view["head"]["step"]
+    for me, own in everyone:
+        if me.name not in view["expired"]:
+            own.submit("expire", {"step": step})
+    ledger.submit("close", {"step": step, "now": int(time.time())})
+    for me, own in everyone:
+        if me.name in awaited:
+            own.submit("rejoin", {})
+    return {}, True
 
 
 def _result(member: str, folder: Path, verdicts: Mapping[tuple[str, bool], int], last: Round) -> MemberResult:

@@ -24,10 +24,12 @@ _ONE_THREAD = dict.fromkeys(
 
 
 class Workers:
-    def __init__(self, configs: Mapping[str, MemberConfig], make_learner: MakeLearner, count: int) -> None:
+    def __init__(
+        self, configs: Mapping[str, MemberConfig], learners: Mapping[str, MakeLearner], count: int
+    ) -> None:
         """`configs` are dealt out back and forth, so giving the largest graphs first evens the load."""
         self._configs = configs
-        self._make_learner = make_learner
+        self._learners = learners
         self._workers = [_Worker() for _ in range(count)]
         deal = self._workers + self._workers[::-1]
         self._worker_of = {member: deal[index % len(deal)] for index, member in enumerate(configs)}
@@ -35,7 +37,7 @@ class Workers:
     def perform(self, tasks: Mapping[str, Task]) -> Iterator[None]:
         """Yields as each task ends."""
         running = [
-            self._worker_of[member].start(self._configs[member], self._make_learner, task)
+            self._worker_of[member].start(self._configs[member], self._learners[member], task)
             for member, task in tasks.items()
         ]
         for future in as_completed(running):

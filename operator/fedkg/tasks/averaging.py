@@ -7,41 +7,31 @@ and dot products group their terms by vector width.
 import math
 from collections.abc import Callable
 
-import numpy as np
-from numpy.typing import NDArray
-
 from fedkg.model.blueprint import Weights
+from fedkg.model.vectors import Vector, flatten, unflatten
 from fedkg_chaincode.records import ONE, Plan
-
-Vector = NDArray[np.float64]
 
 
 def average(base: Weights, plan: Plan, load: Callable[[str], Weights]) -> Weights:
     """Move `base` by the weighted mean of the updates, each shortened to the plan's limit."""
-    start = _flatten(base)
+    start = flatten(base)
     total, limit = sum(plan["shares"].values()), plan["max_norm"] / ONE
     result = start.copy()
     for member, share in sorted(plan["shares"].items()):
-        step = _flatten(load(member)) - start
+        step = flatten(load(member)) - start
         norm = _norm(step)
         result += step * (share / total * (limit / norm if norm > limit else 1.0))
-    names = sorted(base)
-    parts = np.split(result.astype(np.float32), np.cumsum([base[name].size for name in names])[:-1])
-    return {name: part.reshape(base[name].shape) for name, part in zip(names, parts, strict=True)}
+    return unflatten(result, base)
 
 
 def distance(before: Weights, after: Weights) -> int:
     """The L2 distance, in millionths."""
-    return math.ceil(_norm(_flatten(after) - _flatten(before)) * ONE)
+    return math.ceil(_norm(flatten(after) - flatten(before)) * ONE)
 
 
 def relative_change(before: Weights, after: Weights) -> int:
     """The L2 distance over the norm of `before`, in millionths."""
-    return distance(before, after) * ONE // max(1, math.ceil(_norm(_flatten(before)) * ONE))
-
-
-def _flatten(weights: Weights) -> Vector:
-    return np.concatenate([weights[name].ravel() for name in sorted(weights)], dtype=np.float64)
+    return distance(before, after) * ONE // max(1, math.ceil(_norm(flatten(before)) * ONE))
 
 
 def _norm(vector: Vector) -> float:

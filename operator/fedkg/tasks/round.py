@@ -36,7 +36,7 @@ def score(round_: Round, member: str, salt: str, stores: WeightStores, learner: 
     """Judge the others' updates and keep a copy of each. A store that is down is tried for a while."""
     base = stores.global_weights(round_["base"])
     give_up_at = time.monotonic() + stores.patience
-    ballot = Ballot(salt=salt, scores={}, faults={}, copies={})
+    ballot = Ballot(salt=salt, scores={}, findings={}, faults={}, copies={})
 
     def fetch(trainer: str) -> Weights | None:
         try:
@@ -55,8 +55,11 @@ def score(round_: Round, member: str, salt: str, stores: WeightStores, learner: 
         fetched = zip(trainers, readers.map(fetch, trainers), strict=True)
         updates = {trainer: weights for trainer, weights in fetched if weights is not None}
     if ballot["copies"]:
-        scores = learner.score(base, updates)
-        ballot["scores"] = {trainer: _millionths(scores[trainer]) for trainer in ballot["copies"]}
+        for trainer, judgement in learner.score(base, updates).items():
+            if trainer != member:
+                ballot["scores"][trainer] = _millionths(judgement.score)
+                if judgement.finding:
+                    ballot["findings"][trainer] = judgement.finding
     return ballot
 
 

@@ -1,0 +1,93 @@
+"""Real updates, and attacks on them, before one real scorer."""
+
+import numpy as np
+import pytest
+
+from fedkg.model.blueprint import Blueprint, ModelSettings
+from fedkg.model.interface import Judgement
+from fedkg.model.learner import GraphLearner
+from fedkg.simulate.attacks import Attack
+from fedkg.simulate.rehearsal import Attacker
+from tests.model.graphs import curriculum
+
+BLUEPRINT = Blueprint(("part_of", "prerequisite_of"), ModelSettings(local_epochs=1))
+START = BLUEPRINT.initial_weights(0)
+
+
+@pytest.fixture(scope="module")
+def learn(tmp_path_factory):
+    return lambda graph, seed=0: GraphLearner(graph, BLUEPRINT, tmp_path_factory.mktemp("private"), seed)
+
+
+@pytest.fixture(scope="module")
+def scorer(learn):
+    return learn(curriculum(seed=9))
+
+
+@pytest.fixture(scope="module")
+def honest(learn):
+    return {
+        f"{units} units": learn(curriculum(units, seed=units), units).train(START, 1, 1).weights
+        for units in (2, 6, 9, 12)
+    }
+
+
+@pytest.fixture
+def judged(learn, scorer, honest):
+    def judge(attack):
+        attacker = Attacker(attack, curriculum(seed=5), BLUEPRINT, 5, learn)
+        return scorer.score(
+            START, honest | {"hostile": attacker.update(START, 1, 1, honest.values()).weights}
+        )
+
+    return judge
+
+
+@pytest.mark.parametrize(
+    ("attack", "finding"),
+    [
+        (Attack.SIGN_FLIP, "harmful"),
+        (Attack.RELATION_FLIP, "harmful"),
+        (Attack.REPLACEMENT, "untrained"),
+        (Attack.INNER_PRODUCT, "harmful"),
+        (Attack.ALIE, "harmful"),
+        (Attack.NOISE, "untrained"),
+        (Attack.FREE_RIDE, "untrained"),
+    ],
+)
+def test_an_attack_fails_and_the_honest_pass_the_smallest_included(judged, attack, finding):
+    scores = judged(attack)
+    hostile = scores.pop("hostile")
+    assert (hostile.score < 0, hostile.finding) == (True, finding)
+    assert min(each.score for each in scores.values()) > 0
+
+
+def test_a_copy_and_its_original_share_their_marks(judged):
+    twins = {name: each.score for name, each in judged(Attack.COPY).items() if each.finding == "duplicated"}
+    assert len(twins) == 2 and "hostile" in twins
+    assert all(0 < score <= 0.5 for score in twins.values())
+
+
+@pytest.mark.parametrize(("others", "finding"), [(4, "opposed"), (0, "reversed")])
+def test_a_step_back_too_short_to_look_harmful_still_fails(scorer, honest, others, finding):
+    back = {
+        name: START[name] - np.float32(0.2) * (each - START[name]) for name, each in honest["9 units"].items()
+    }
+    gentle = {
+        member: {name: START[name] + np.float32(0.2) * (each - START[name]) for name, each in update.items()}
+        for member, update in list(honest.items())[:others]
+    }
+    judgement = scorer.score(START, gentle | {"hostile": back})["hostile"]
+    assert (judgement.score < 0, judgement.finding) == (True, finding)
+
+
+def test_weights_that_overflow_fail_and_spoil_no_other_score(scorer, honest):
+    scores = scorer.score(
+        START, honest | {"huge": {name: np.full_like(each, 1e6) for name, each in START.items()}}
+    )
+    assert scores.pop("huge").score == -1
+    assert min(each.score for each in scores.values()) > 0
+
+
+def test_a_round_without_training_passes(scorer):
+    assert scorer.score(START, {"a": START, "b": START}) == dict.fromkeys("ab", Judgement(1.0))
