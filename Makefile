@@ -37,6 +37,7 @@ images:
 
 generate: $(READY)
 	$(BIN)/python -m fedkg.kube.crds charts/fedkg/crds
+	$(BIN)/python -m fedkg.monitoring.dashboard charts/fedkg/files/dashboard.json
 
 lock:
 	$(PYTHON) -m venv --clear build/lock

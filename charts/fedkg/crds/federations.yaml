@@ -98,7 +98,7 @@ spec:
                     minimum: 8
                     type: integer
                   contextHops:
-                    default: 2
+                    default: 3
                     description: Steps of message passing.
                     maximum: 4
                     minimum: 1
@@ -118,7 +118,7 @@ spec:
                 type: object
                 default:
                   width: 64
-                  contextHops: 2
+                  contextHops: 3
                   pathLength: 3
                   localEpochs: 2
                 x-kubernetes-validations:

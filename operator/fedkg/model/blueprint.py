@@ -27,7 +27,7 @@ class ModelSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", alias_generator=to_camel, populate_by_name=True)
 
     width: int = Field(default=64, ge=8, le=512, description="Size of the context and path vectors.")
-    context_hops: int = Field(default=2, ge=1, le=4, description="Steps of message passing.")
+    context_hops: int = Field(default=3, ge=1, le=4, description="Steps of message passing.")
     path_length: int = Field(default=3, ge=1, le=4, description="Most links in a relation path.")
     local_epochs: int = Field(
         default=2, ge=0, le=50, description="Passes a trainer makes over its graph in a round."

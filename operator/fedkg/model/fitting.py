@@ -15,7 +15,7 @@ from fedkg.model.validation import Validator
 from fedkg.progress import Progress
 
 WARM_UP_STEPS = 10
-STEPS_BETWEEN_CHECKS = 10
+STEPS_BETWEEN_CHECKS = 20
 BLENDS = (0.001, 0.1, 0.2, 0.4, 0.7)
 
 
@@ -29,7 +29,7 @@ class Fitter:
     def __init__(self, split: Split, blueprint: Blueprint, seed: int, learns_links: bool = True) -> None:
         self.split, self.blueprint, self.seed, self.learns_links = split, blueprint, seed, learns_links
         self.validator = Validator(split, blueprint.settings.path_length, learns_links)
-        self.steps = int(np.clip(20 * math.log2(len(split.links)), 80, 300))
+        self.steps = int(np.clip(18 * math.log2(len(split.links)), 80, 240))
 
     def from_nothing(self, progress: Progress) -> Fitted:
         return self._fit(self.blueprint.initial_weights(self.seed), self.steps, 0.02, "Training", progress)

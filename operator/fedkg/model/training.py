@@ -18,10 +18,12 @@ from fedkg.model.objective import losses, make_batch
 
 STEPS_PER_EPOCH = 10
 NEGATIVES_PER_POOL = 5
-LINK_QUERIES = 512
+LINK_QUERIES = 384
 """A step learns every hidden link's relation, but ranks answers for only this many: each costs 20 pairs."""
-PATH_DROPOUT = 0.2
 PAIRS_AT_ONCE = 32768
+SMALL_GRAPH = 3000
+"""Graphs up to this many links get the next two in full. Larger ones overfit less, and get less."""
+PATH_DROPOUT = 0.2
 WEIGHT_DECAY = 0.3
 PRIVATE_WEIGHT_DECAY = 0.3
 
@@ -54,6 +56,7 @@ class Trainer:
 
     def __post_init__(self) -> None:
         self._slices = hidden_slices(self.split, self.random)
+        self._restraint = float(np.clip(SMALL_GRAPH / len(self.split.links), 0.1, 1))
         self._moments = {
             name: (torch.zeros_like(value), torch.zeros_like(value), value.new_zeros(()))
             for name, value in self.parameters.items()
@@ -63,7 +66,7 @@ class Trainer:
 
     def step(self, rate: float) -> None:
         self.accumulate_gradients()
-        for private, decay in ((False, WEIGHT_DECAY), (True, PRIVATE_WEIGHT_DECAY)):
+        for private, decay in ((False, WEIGHT_DECAY * self._restraint), (True, PRIVATE_WEIGHT_DECAY)):
             self._descend(rate * (3.0 if private else 1), decay, private)
 
     def accumulate_gradients(self) -> None:
@@ -80,12 +83,12 @@ class Trainer:
             (queries[:ranked], NEGATIVES_PER_POOL),
             *((queries[i : i + PAIRS_AT_ONCE], 0) for i in starts),
         ]
-        blend = float("private.entities" in p)
+        blend, dropout = float("private.entities" in p), PATH_DROPOUT * self._restraint
         for part, per_pool in parts:
             if len(part):
                 batch = make_batch(split, view, part, per_pool, p["path.steps"].shape[1], self.random)
-                kept = self.random.random(len(batch.pairs.path_scale), np.float32) >= PATH_DROPOUT
-                batch.pairs.path_scale.mul_(tensor(kept) / (1 - PATH_DROPOUT))
+                kept = self.random.random(len(batch.pairs.path_scale), np.float32) >= dropout
+                batch.pairs.path_scale.mul_(tensor(kept) / (1 - dropout))
                 loss = losses(p, cut, batch, blend)
                 total = loss.relation.sum() / len(queries) + (loss.link + loss.enhanced).mean()
                 torch.autograd.backward(total)
