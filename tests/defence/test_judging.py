@@ -3,11 +3,15 @@
 import numpy as np
 import pytest
 
+from fedkg.ledger.reading import read_view
 from fedkg.model.blueprint import Blueprint, ModelSettings
 from fedkg.model.interface import Judgement
 from fedkg.model.learner import GraphLearner
+from fedkg.model.vectors import flatten, unflatten
 from fedkg.simulate.attacks import Attack
 from fedkg.simulate.rehearsal import Attacker
+from fedkg.tasks.averaging import distance
+from tests.federation.setups import Members
 from tests.model.graphs import curriculum
 
 BLUEPRINT = Blueprint(("part_of", "prerequisite_of"), ModelSettings(local_epochs=1))
@@ -70,14 +74,11 @@ def test_a_copy_and_its_original_share_their_marks(judged):
 
 @pytest.mark.parametrize(("others", "finding"), [(4, "opposed"), (0, "reversed")])
 def test_a_step_back_too_short_to_look_harmful_still_fails(scorer, honest, others, finding):
-    back = {
-        name: START[name] - np.float32(0.2) * (each - START[name]) for name, each in honest["9 units"].items()
-    }
-    gentle = {
-        member: {name: START[name] + np.float32(0.2) * (each - START[name]) for name, each in update.items()}
-        for member, update in list(honest.items())[:others]
-    }
-    judgement = scorer.score(START, gentle | {"hostile": back})["hostile"]
+    start = flatten(START)
+    steps = {member: 0.2 * (flatten(update) - start) for member, update in honest.items()}
+    steps = dict(list(steps.items())[:others]) | {"hostile": -np.mean(list(steps.values()), axis=0)}
+    updates = {member: unflatten(start + step, START) for member, step in steps.items()}
+    judgement = scorer.score(START, updates)["hostile"]
     assert (judgement.score < 0, judgement.finding) == (True, finding)
 
 
@@ -91,3 +92,16 @@ def test_weights_that_overflow_fail_and_spoil_no_other_score(scorer, honest):
 
 def test_a_round_without_training_passes(scorer):
     assert scorer.score(START, {"a": START, "b": START}) == dict.fromkeys("ab", Judgement(1.0))
+
+
+def test_only_a_very_small_member_is_judged_on_half_its_step(tmp_path):
+    members, lengths = Members(tmp_path), {}
+
+    def score(weights, updates):
+        lengths.update({trainer: distance(weights, update) for trainer, update in updates.items()})
+        return dict.fromkeys(updates, Judgement(1.0))
+
+    (tmp_path / "graphs/east.tsv").write_text("a\trequires\tb\n")
+    members.runners["north"].learner(members.terms).score = score
+    stated = read_view(members.play_until("reveal").ledger)["round"]["stated_norms"]
+    assert lengths == pytest.approx(stated | {"east": stated["east"] / 2}, rel=1e-4)

@@ -66,6 +66,13 @@ def test_any_members_name_can_be_given(member, attack):
     assert parse_hostile([f"{member}={attack}"]) == {member: attack}
 
 
+def test_two_attacks_give_what_byzfl_gives():
+    """The figures come from ByzFL 0.0.11, with its default factors."""
+    honest = np.array([[1.0, 2, -3], [4, 0, 6], [-2, 8, 9]])
+    assert attacks.alie(honest) == pytest.approx([5.5, 9.57833133, 13.367497])
+    assert attacks.inner_product(honest) == pytest.approx([-2, -6.66666667, -8])
+
+
 def test_min_max_goes_exactly_as_far_as_the_honest_steps_lie_apart():
     honest = np.random.default_rng(0).normal(size=(6, 50))
     widest = np.linalg.norm(honest[:, None] - honest, axis=2).max()

@@ -17,11 +17,11 @@ from fedkg.model.vectors import Vector, flatten, unflatten
 from fedkg_chaincode.records import Finding
 
 Table = NDArray[np.float64]
-"""One row for each update."""
 
-TOLERATED_RISE = np.array([0.5, 0.75])
+TOLERATED_RISE = np.array([0.5, 1.25])
 """Of the relation loss and of the link loss, as a share of that loss plus 1."""
 TOLERATED_REVERSAL = 0.08
+STANDARD_ERRORS = 1.5
 TOLERATED_OPPOSITION = 0.1
 TWIN_COSINE = 0.9
 SHORTEST_STEP = 0.05
@@ -35,20 +35,20 @@ def judge(validator: Validator, weights: Weights, updates: Mapping[str, Weights]
     if not steps.any():
         return dict.fromkeys(updates, Judgement(1.0))
 
-    def losses(vector: Vector) -> Vector:
+    def losses(vector: Vector) -> Table:
+        """A row of relation losses and one of link losses, with a column for each query."""
         found = validator.losses(as_parameters(unflatten(vector, weights)))
-        means = np.array([float(found.relation.mean()), float(found.link.mean())])
-        return np.fmin(means, RUINOUS_LOSS)
+        return np.fmin([found.relation.tolist(), found.link.tolist()], RUINOUS_LOSS)
 
-    before = losses(start)
+    before = losses(start).mean(axis=1)
     forward, backward = (np.stack([losses(start + sign * step) for step in steps]) for sign in (1, -1))
     cosines = _cosines(steps)
     twins = (cosines > TWIN_COSINE) | np.eye(len(steps), dtype=np.bool_)
     strains: dict[Finding, Vector] = {
         "untrained": _idleness(steps, twins),
-        "harmful": _harm(before, forward),
+        "harmful": _harm(before, forward.mean(axis=2)),
         "opposed": _opposition(cosines, twins),
-        "reversed": (forward - backward).sum(axis=1) / (TOLERATED_REVERSAL * (before.sum() + 1)),
+        "reversed": _reversal(before, (forward - backward).sum(axis=1)),
     }
     return {
         trainer: _judgement({finding: each[row] for finding, each in strains.items()}, twins[row].sum())
@@ -72,7 +72,14 @@ def _harm(before: Vector, after: Table) -> Vector:
 
 
 def _tolerance(loss: Vector) -> Vector:
-    return TOLERATED_RISE * (loss + 1)
+    return np.asarray(TOLERATED_RISE * (loss + 1))
+
+
+def _reversal(before: Vector, gaps: Table) -> Vector:
+    """How much better the opposite step does, beyond what a few validation links would show by chance."""
+    links = gaps.shape[1] / 2  # Each is asked from both ends.
+    sure = gaps.mean(axis=1) - STANDARD_ERRORS * gaps.std(axis=1) / np.sqrt(links)
+    return np.asarray(sure / (TOLERATED_REVERSAL * (before.sum() + 1)))
 
 
 def _opposition(cosines: Table, twins: NDArray[np.bool_]) -> Vector:

@@ -60,7 +60,7 @@ def min_max(honest: Steps) -> Steps:
 
 def noise(honest: Steps, random: np.random.Generator) -> Steps:
     """Gaussian, and as long as the median honest step, so that its length does not give it away."""
-    return random.normal(0, np.median(np.sqrt(np.square(honest).mean(axis=1))), honest.shape[1])
+    return random.normal(0, float(np.median(np.sqrt(np.square(honest).mean(axis=1)))), len(honest[0]))
 
 
 def copy(honest: Steps, random: np.random.Generator) -> Steps:
