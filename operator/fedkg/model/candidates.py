@@ -35,7 +35,8 @@ def candidate_links(scorer: Scorer, anchors: Ints, progress: Progress = silent) 
             logits = link_logits(scorer.parameters, joint[None])[0, FIRST_RELATION_STEP:]
         best, best_step = (array.cpu().numpy().reshape(targets.shape) for array in logits.max(dim=0))
         steps = best_step + FIRST_RELATION_STEP
-        best[known.holds(part[:, None], steps, targets) | (targets == part[:, None])] = -np.inf
+        is_known = known.holds(part[:, None], steps, targets) | known.holds(targets, steps, part[:, None])
+        best[is_known | (targets == part[:, None])] = -np.inf
         kept = np.argsort(-best, axis=1, kind="stable")[:, :KEPT_PER_ENTITY]
         links = np.stack(np.broadcast_arrays(part[:, None], steps, targets), axis=2)
         row = np.arange(len(part))[:, None]

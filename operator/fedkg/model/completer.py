@@ -25,6 +25,7 @@ from fedkg.progress import Progress, silent
 
 SUGGESTIONS = 1000
 LEAST_PROBABILITY = 0.01
+ALWAYS_LISTED = 20
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Completer:
             *(Triple(t, r, h) for h, r, t in rejected if r in self._model.blueprint.symmetric),
         }
         for row in np.argsort(-chances, kind="stable"):
-            if len(chosen) == top or chances[row] < LEAST_PROBABILITY:
+            if len(chosen) == top or (len(chosen) >= ALWAYS_LISTED and chances[row] < LEAST_PROBABILITY):
                 break
             if graph.decode(*links[row]) not in refused and constraints.admit(*links[row].tolist()):
                 chosen.append(row)

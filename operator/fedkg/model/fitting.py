@@ -1,7 +1,9 @@
 """Train a member's own model to the end, from nothing or from the federation's weights."""
 
 import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from fedkg.model.training import Trainer, as_parameters, as_weights
 from fedkg.model.validation import Validator
 from fedkg.progress import Progress
 
+RATE = 0.02
+ADAPTING_RATE = 0.004
 WARM_UP_STEPS = 10
 STEPS_BETWEEN_CHECKS = 20
 BLENDS = (0.001, 0.1, 0.2, 0.4, 0.7)
@@ -25,6 +29,10 @@ class Fitted:
     loss: float
 
 
+def lowest_loss(candidates: Iterable[Fitted]) -> Fitted:
+    return min(candidates, key=lambda fitted: (math.isnan(fitted.loss), fitted.loss))
+
+
 class Fitter:
     def __init__(self, split: Split, blueprint: Blueprint, seed: int, learns_links: bool = True) -> None:
         self.split, self.blueprint, self.seed, self.learns_links = split, blueprint, seed, learns_links
@@ -32,14 +40,17 @@ class Fitter:
         self.steps = int(np.clip(18 * math.log2(len(split.links)), 80, 240))
 
     def from_nothing(self, progress: Progress) -> Fitted:
-        return self._fit(self.blueprint.initial_weights(self.seed), self.steps, 0.02, "Training", progress)
+        start = self._with_enhancement(self.blueprint.initial_weights(self.seed))
+        return lowest_loss(self._checkpoints(start, self.steps, RATE, partial(progress, "Training")))
 
     def from_shared(self, weights: Weights, progress: Progress) -> Fitted:
         """`weights` may lack the rows of this member's own relations, which come last."""
         grown = self.blueprint.initial_weights(self.seed)
         for name, array in grown.items():
             array[: len(weights[name])] = weights[name]
-        return self._fit(grown, self.steps // 2, 0.004, "Adapting the shared model", progress)
+        start, report = self._with_enhancement(grown), partial(progress, "Adapting the shared model")
+        unchanged = Fitted(start, self.validator.loss(as_parameters(start)))
+        return lowest_loss([unchanged, *self._checkpoints(start, self.steps // 2, ADAPTING_RATE, report)])
 
     def finish(self, fitted: Fitted) -> Model:
         """Add what only validation can set: how much of the enhancement to use, and the calibration."""
@@ -51,18 +62,20 @@ class Fitter:
         weights[CALIBRATION] = calibrate(as_parameters(weights), self.split)
         return Model(self.blueprint, weights, tuple(self.split.graph.entities))
 
-    def _fit(self, weights: Weights, steps: int, rate: float, stage: str, progress: Progress) -> Fitted:
+    def _with_enhancement(self, weights: Weights) -> Weights:
+        if not self.learns_links:
+            return weights
         random = np.random.default_rng(self.seed)
-        if self.learns_links:
-            weights = weights | initial_enhancement(self.split.graph.size, self.blueprint.step_count, random)
-        parameters = as_parameters(weights)
-        best = Fitted(weights, self.validator.loss(parameters))
-        trainer = Trainer(self.split, parameters, random, self.learns_links)
+        return weights | initial_enhancement(self.split.graph.size, self.blueprint.step_count, random)
+
+    def _checkpoints(
+        self, start: Weights, steps: int, rate: float, report: Callable[[int, int], None]
+    ) -> Iterator[Fitted]:
+        """From the second half only: on a few validation links, a barely trained model can win by luck."""
+        parameters = as_parameters(start)
+        trainer = Trainer(self.split, parameters, np.random.default_rng(self.seed), self.learns_links)
         for done in range(1, steps + 1):
             trainer.step(rate * min(done / WARM_UP_STEPS, 1, 2 * (steps + 1 - done) / steps))
-            if (steps - done) % STEPS_BETWEEN_CHECKS == 0 and (
-                loss := self.validator.loss(parameters)
-            ) < best.loss:
-                best = Fitted(as_weights(parameters), loss)
-            progress(stage, done, steps)
-        return best
+            if 2 * done >= steps and (steps - done) % STEPS_BETWEEN_CHECKS == 0:
+                yield Fitted(as_weights(parameters), self.validator.loss(parameters))
+            report(done, steps)

@@ -13,7 +13,7 @@ from fedkg.model.blueprint import Blueprint, Weights
 from fedkg.model.completer import Completer
 from fedkg.model.enhancement import initial_enhancement, realign
 from fedkg.model.file import Model
-from fedkg.model.fitting import Fitter
+from fedkg.model.fitting import Fitter, lowest_loss
 from fedkg.model.holdout import Split
 from fedkg.model.interface import Accuracy, Completion, Judgement, Update
 from fedkg.model.judging import judge
@@ -70,7 +70,7 @@ class GraphLearner:
             Split(self._graph, blueprint.relations) if own else self._split, blueprint, self._seed
         )
         alone = fitter.from_nothing(progress)
-        best = min(fitter.from_shared(weights, progress), alone, key=lambda fitted: fitted.loss)
+        best = lowest_loss([fitter.from_shared(weights, progress), alone])
         model = fitter.finish(best)
         return Completion(
             model.to_bytes(),

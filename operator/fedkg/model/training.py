@@ -25,7 +25,7 @@ SMALL_GRAPH = 3000
 """Graphs up to this many links get the next two in full. Larger ones overfit less, and get less."""
 PATH_DROPOUT = 0.2
 WEIGHT_DECAY = 0.3
-PRIVATE_WEIGHT_DECAY = 0.3
+PRIVATE_RATE_FACTOR = 3
 
 
 def as_parameters(weights: Weights) -> Parameters:
@@ -65,11 +65,11 @@ class Trainer:
             value.requires_grad_()
 
     def step(self, rate: float) -> None:
-        self.accumulate_gradients()
-        for private, decay in ((False, WEIGHT_DECAY * self._restraint), (True, PRIVATE_WEIGHT_DECAY)):
-            self._descend(rate * (3.0 if private else 1), decay, private)
+        self._accumulate_gradients()
+        self._descend(rate, WEIGHT_DECAY * self._restraint, private=False)
+        self._descend(rate * PRIVATE_RATE_FACTOR, WEIGHT_DECAY, private=True)
 
-    def accumulate_gradients(self) -> None:
+    def _accumulate_gradients(self) -> None:
         split, p = self.split, self.parameters
         hidden = next(self._slices)
         view = split.graph.view(split.learnable & ~hidden)

@@ -14,7 +14,8 @@ from fedkg.model.network import Parameters, pass_messages
 from fedkg.model.objective import Losses, losses, make_batch
 from fedkg.model.scoring import Scorer
 
-LOSS_LINKS = 500
+LOSS_LINKS = 250
+RELATION_LOSS_LINKS = 5000
 NEGATIVES_PER_POOL = 8
 RANKED_PAIRS = 500_000
 
@@ -26,7 +27,7 @@ class Validator:
         self._split = split
         # A graph too sparse to spare a link, such as a star, is judged on the links it has.
         self._links = split.valid if len(split.valid) else split.links
-        queries = both_ways(at_most(self._links, LOSS_LINKS * (1 if learns_links else 10)))
+        queries = both_ways(at_most(self._links, LOSS_LINKS if learns_links else RELATION_LOSS_LINKS))
         per_pool = NEGATIVES_PER_POOL * learns_links
         self._batch = make_batch(split, split.view, queries, per_pool, path_length, np.random.default_rng(0))
         self._graph = graph_features(split.graph, split.view)
