@@ -26,18 +26,16 @@ class Dashboard:
     def shown(self, title):
         """Values by legend, as words where the panel maps them. Of a graph, its right-hand end."""
         panel, values = PANELS[title], {}
-        mappings = panel["fieldConfig"]["defaults"].get("mappings")
         for target in panel["targets"]:
             at = None if target["instant"] else self._last_report()
             for labels, value in self._prometheus.query(self._query(target), at):
-                word = mappings and mappings[0]["options"][str(int(value))]["text"]
-                values[_legend(target, labels)] = word or value
+                values[_legend(target, labels)] = _mapped(panel, value)
         return values
 
     def history(self, title):
         """All values of the run, by legend."""
         return {
-            _legend(target, labels): list(values.values())
+            _legend(target, labels): [_mapped(PANELS[title], value) for value in values.values()]
             for target in PANELS[title]["targets"]
             for labels, values in self._prometheus.query_run(self._query(target))
         }
@@ -125,6 +123,11 @@ def _seat(round_, member):
         "trainer": member in round_["trainers"],
     }
     return next((seat for seat, held in seats.items() if held), None)
+
+
+def _mapped(panel, value):
+    mappings = panel["fieldConfig"]["defaults"].get("mappings")
+    return mappings[0]["options"][str(int(value))]["text"] if mappings else value
 
 
 def _legend(target, labels):

@@ -17,7 +17,7 @@ from tests.federation.setups import ENTITY, NAMES, write_configs
 from tests.servers.processes import Processes, free_port, run, wait_until
 
 US, POISONER, FAILING = "north", "west", ("east", "south")
-DEADLINE = 20
+DEADLINE = 15
 KEYS = {"AWS_ACCESS_KEY_ID": "key-of-the-test", "AWS_SECRET_ACCESS_KEY": "secret-of-the-test"}
 
 
@@ -60,18 +60,6 @@ def stalled(tmp_path_factory):
         )
 
 
-def test_a_real_stall_fires_the_alert(stalled):
-    assert "FedkgRoundStalled" not in stalled.prometheus.firing(US)
-    wait_until(lambda: "FedkgRoundStalled" in stalled.prometheus.firing(US), "the alert", pause=1)
-    assert stalled.prometheus.query(f'ALERTS{{alertname="FedkgQuorumLost", member="{US}"}}')
-
-
-def test_the_poisoner_and_the_certificate_fire_their_alerts(stalled):
-    ours, theirs = (stalled.prometheus.firing(name) for name in (US, POISONER))
-    assert {"FedkgTrustCollapsed", "FedkgCertificateExpiring"} <= ours
-    assert "FedkgOwnUpdatesRejected" in theirs - ours
-
-
 def test_the_dashboard_shows_the_stall(stalled):
     stores = dict.fromkeys(NAMES, "answers") | {"former": "unreachable"}
     stalled.dashboard.assert_shows(
@@ -95,21 +83,39 @@ def test_promtool_passes_the_metrics(stalled):
     assert_promtool_passes(stalled.scrape())
 
 
+def test_the_poisoner_and_the_certificate_fire_their_alerts(stalled):
+    ours, theirs = (stalled.prometheus.firing(name) for name in (US, POISONER))
+    assert {"FedkgTrustCollapsed", "FedkgCertificateExpiring"} <= ours
+    assert "FedkgOwnUpdatesRejected" in theirs - ours
+
+
 def test_the_figures_are_right_again_after_a_restart(stalled):
-    stalled.processes.kill(US)
-    stalled.dashboard.assert_shows(lambda: {"Is it running?": {"answer": "Not reporting"}})
-    stalled.processes.restart(US)
-    stalled.dashboard.assert_shows(
-        lambda: by_the_ledger(stalled.ledger) | {"Is it running?": {"answer": "Stalled"}}
+    """Not of our own process, whose alert is under way."""
+    dashboard = Dashboard(stalled.prometheus, "schools", POISONER)
+    stalled.processes.kill(POISONER)
+    dashboard.assert_shows(lambda: {"Is it running?": {"answer": "Not reporting"}})
+    stalled.processes.restart(POISONER)
+    dashboard.assert_shows(lambda: by_the_ledger(stalled.ledger) | {"Is it running?": {"answer": "Stalled"}})
+
+
+def test_a_real_stall_fires_the_alert(stalled):
+    wait_until(lambda: "FedkgRoundStalled" in stalled.prometheus.firing(US), "the alert", pause=1)
+    assert stalled.prometheus.query(f'ALERTS{{alertname="FedkgQuorumLost", member="{US}"}}')
+    assert not stalled.prometheus.query_run(
+        'ALERTS{alertname="FedkgRoundStalled", alertstate="firing"} and on (member) fedkg_round < 5'
     )
 
 
 def test_the_alert_clears_and_the_last_figures_outlive_the_processes(stalled):
+    held = read_head(stalled.ledger)["round"]
     for name in FAILING:
         stalled.processes.restart(name)
-    wait_until(lambda: stalled.dashboard.shown("Is it running?") == {"answer": "Yes"}, "rounds", pause=0.5)
-    assert "FedkgRoundStalled" not in stalled.prometheus.firing(US)
     assert [stalled.processes[name].wait(300) for name in NAMES] == [0] * len(NAMES)
+    cleared = (
+        f'fedkg_round{{member="{US}"}} > {held} unless on (member) ALERTS{{alertname="FedkgRoundStalled"}}'
+    )
+    assert stalled.prometheus.query_run(cleared)
+    assert {"Yes", "Stalled"} <= set(stalled.dashboard.history("Is it running?")["answer"])
 
     receipt = read_receipt(stalled.folder / US)
     gain = receipt.joined.link_mrr - receipt.alone.link_mrr

@@ -151,7 +151,7 @@ def _rounds() -> list[Panel]:
             "Waiting for",
             "Members who are due in this phase and have not acted.",
             "{{subject}}",
-            or_else(f"{current('awaited', by='subject')} == 1", "Nobody"),
+            or_else(f"{last_known('awaited', by='subject')} == 1", "Nobody"),
         ),
         figure("Time to the deadline", "After it, a quorum goes on without the absent.", {"left": TIME_LEFT})
         .unit("s")
