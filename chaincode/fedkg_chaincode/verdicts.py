@@ -19,6 +19,8 @@ from fedkg_chaincode.records import (
 )
 
 WS_RANGE = (ONE // 4, 3 * ONE // 4)
+FREE_DISSENT = ONE // 2
+"""The mean distance from the medians of a scorer that flatly disagrees on a quarter of the updates."""
 FAULT_REASONS: dict[Fault, str] = {
     "unavailable": "The file could not be fetched from its owner's store",
     "wrong-size": "The file is not of the stated size, or is too large for this model",
@@ -150,7 +152,7 @@ def _accept(round_: Round, verdict: Verdict) -> None:
 
 
 def _judge_scorers(round_: Round, tallies: list[Tally]) -> None:
-    """Honest scorers differ, because their data do. Only distance beyond the usual one costs trust."""
+    """Honest scorers differ, because their data do. Only distance well beyond the usual one costs trust."""
     gaps: dict[str, list[int]] = {}
     for tally in tallies:
         for scorer, vote in tally.votes.items():
@@ -158,7 +160,7 @@ def _judge_scorers(round_: Round, tallies: list[Tally]) -> None:
     distances = {scorer: sum(each) // len(each) for scorer, each in sorted(gaps.items())}
     usual = median(distances.values())
     for scorer, distance in distances.items():
-        target = max(0, ONE - 2 * max(0, distance - usual))
+        target = max(0, ONE - 2 * max(0, distance - usual - FREE_DISSENT))
         trust.move_trust(round_, scorer, target)
         if target < trust.SEAT_TRUST:
             reason = f"Its scores lay {decimal(distance)} from the medians, where {decimal(usual)} was usual."

@@ -48,6 +48,15 @@ def test_a_captured_half_turns_no_verdict_and_loses_trust(size, half, seats):
     assert not set(captors) & set(committee(driver.round))
 
 
+def test_a_scorer_that_dissents_on_a_few_updates_keeps_its_trust():
+    def score(scorer, trainer):
+        return -1 if scorer == "m000" and trainer in ("m001", "m002") else 1
+
+    driver = Driver(names(8)).found()
+    assert not any(driver.play_round(score)["incidents"] for _ in range(4))
+    assert driver.trust("m000") > 0.7
+
+
 def test_a_persistent_offender_is_suspended_for_longer_each_time():
     driver = Driver(names(4)).found()
     rounds = [driver.play_round(against("m002")) for _ in range(16)]
