@@ -2,8 +2,8 @@
 
     python -m benchmarks.cluster_overhead --flower /tmp/flower
 
-Needs what `make test-e2e` needs, and Flower as for benchmarks.round_overhead. The Jobs are the real ones, with
-torch: they train for zero epochs, but still score each other's updates on a graph of a few links.
+Needs what `make test-e2e` needs, and Flower as for benchmarks.round_overhead. The Jobs are the real ones,
+with torch: they train for zero epochs, but still score each other's updates on a graph of a few links.
 """
 
 import argparse

@@ -10,7 +10,7 @@ from fedkg.ledger.reading import read_head
 from fedkg.manifest.endpoints import FabricLedgerSettings
 from tests.e2e.cluster import ADDRESS, CHART, EXAMPLES, PATIENCE, ROOT, example
 from tests.servers.fabric import FabricNetwork
-from tests.servers.processes import Processes, wait_until
+from tests.servers.processes import Processes, run, wait_until
 from tests.servers.seaweed import Seaweed
 
 NAME = "schools"
@@ -72,6 +72,11 @@ class Release:
     def wait(self, condition, what):
         return wait_until(condition, f"{what} in {self.namespace}", PATIENCE, pause=1)
 
+    def wait_for(self, *arguments):
+        """`kubectl wait`, for longer than one command may run."""
+        command = ["kubectl", "--namespace", self.namespace, "wait", *arguments]
+        run(*command, env=self.cluster.environment, patience=PATIENCE)
+
     def wait_for_phase(self, phase):
         return self.wait(lambda: (status := self.status())["phase"] == phase and status, f"the phase {phase}")
 
@@ -86,8 +91,7 @@ class Release:
     def fetch_results(self, folder):
         """With the line that the chart's notes give."""
         folder.mkdir(exist_ok=True)
-        self.kubectl("wait", "--for=create", f"deploy/{NAME}-results", "--timeout=120s")
-        self.kubectl("rollout", "status", f"deploy/{NAME}-results")
+        self.wait_for(f"deploy/{NAME}-results", "--for=condition=Available")
         line = f"kubectl -n {self.namespace} exec deploy/{NAME}-results -- tar -cC / output | tar -x"
         subprocess.run(
             ["env", *(f"{k}={v}" for k, v in self.cluster.environment.items()), "sh", "-c", line],
@@ -105,14 +109,16 @@ class Schools:
         self.processes = processes
         self.fabric = FabricNetwork(processes, MEMBERS, host=ADDRESS, orderers=1)
         self.s3 = Seaweed(processes, MEMBERS, host=ADDRESS)
-        self.s3.start()
-        self.fabric.start()
-        self.releases = [self._prepare(member) for member in MEMBERS]
-        # The first install brings the CRDs.
-        self.releases[0].install()
         with ThreadPoolExecutor() as pool:
+            storage = pool.submit(self.s3.start)
+            self.fabric.start()
+            storage.result()
+            self.releases = list(pool.map(self._prepare, MEMBERS))
+            definition = pool.submit(self.fabric.define)
+            # The first install brings the CRDs.
+            self.releases[0].install()
             list(pool.map(Release.install, self.releases[1:]))
-        self.fabric.define()
+            definition.result()
         organisation = self.fabric.organisations[MEMBERS[0]]
         self.ledger_settings = FabricLedgerSettings(
             kind="fabric", profile=organisation.profile, msp=organisation.msp
@@ -147,7 +153,7 @@ class Schools:
         for release in self:
             generation = release.get("federation", NAME)["metadata"]["generation"]
             for state in (f"jsonpath={{.status.observedGeneration}}={generation}", "condition=TermsAgreed"):
-                release.kubectl("wait", f"federation/{NAME}", f"--for={state}", "--timeout=170s")
+                release.wait_for(f"federation/{NAME}", f"--for={state}")
 
     def stores(self, ca):
         common = {"kind": "s3", "endpoint": self.s3.endpoint, "ca": str(ca)}

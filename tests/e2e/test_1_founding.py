@@ -1,5 +1,7 @@
 """Four releases are installed, agree on terms and run one round."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from fedkg.ledger.reading import read_round
@@ -8,8 +10,9 @@ from tests.e2e.schools import ENDLESS, MEMBERS, NAME
 
 
 def test_helm_test_reaches_the_ledger_and_every_store(schools):
-    for release in schools:
-        said = release.helm("test", NAME, "--logs")
+    with ThreadPoolExecutor() as pool:
+        logs = list(pool.map(lambda release: release.helm("test", NAME, "--logs"), schools))
+    for release, said in zip(schools, logs, strict=True):
         assert "The ledger answers" in said
         assert f"The store of {release.namespace} takes writes" in said
         assert said.count("answers reads") == len(MEMBERS) - 1
@@ -52,7 +55,7 @@ def test_a_round_waits_for_whoever_has_not_applied_it(schools):
 def test_one_applied_round_runs_and_no_more(schools):
     schools[-1].apply_round(1, untilConverged=False)
     for release in schools:
-        release.kubectl("wait", f"fedround/{NAME}-1", "--for=condition=Finished", "--timeout=170s")
+        release.wait_for(f"fedround/{NAME}-1", "--for=condition=Finished")
         release.wait(lambda release=release: not release.get("jobs"), "the Job to end")
 
     record = read_round(schools.ledger, 1)

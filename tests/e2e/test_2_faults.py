@@ -143,7 +143,7 @@ def test_the_others_go_on_when_one_institution_is_uninstalled(schools):
         return record["model"] and leaver.namespace not in record["stated_samples"]
 
     leaver.wait(went_on_without_it, "a round without this member")
-    leaver.kubectl("wait", "jobs", "--all", "--for=condition=Complete", "--timeout=170s")
+    leaver.wait_for("jobs", "--all", "--for=condition=Complete")
 
     leaver.install()
     schools.amend_terms(**ENDLESS)

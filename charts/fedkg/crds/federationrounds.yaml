@@ -11,6 +11,7 @@ spec:
     plural: federationrounds
     shortNames:
     - fedround
+    - fedrounds
     categories:
     - fedkg
   versions:

@@ -11,6 +11,7 @@ spec:
     plural: federations
     shortNames:
     - fed
+    - feds
     categories:
     - fedkg
   versions:

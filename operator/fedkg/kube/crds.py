@@ -78,7 +78,12 @@ def crd_files() -> dict[str, str]:
 
 def _crd(kind: str, short_name: str, root: Schema, columns: list[Schema]) -> Schema:
     plural = f"{kind.lower()}s"
-    names = {"kind": kind, "plural": plural, "shortNames": [short_name], "categories": ["fedkg"]}
+    names = {
+        "kind": kind,
+        "plural": plural,
+        "shortNames": [short_name, f"{short_name}s"],
+        "categories": ["fedkg"],
+    }
     version = {
         "name": VERSION,
         "served": True,
