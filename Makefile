@@ -17,9 +17,9 @@ test-fabric: $(READY)
 test-e2e: $(READY)
 	$(BIN)/pytest tests/e2e
 
-# The review page is tested in a real browser.
+# The review page is tested in a real browser. Where this cannot install one, that test says what to do.
 browser:
-	command -v chromium || { apt-get update -qq && apt-get install -qq -y chromium; }
+	-command -v chromium || { apt-get update -qq && apt-get install -qq -y chromium; }
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -48,6 +48,8 @@ def train(
     progress: Progress = silent,
 ) -> Model:
     """Train on one graph alone. The task "relations" skips learning whether a link exists."""
+    if task not in ("links", "relations"):
+        raise InputError(f'There is no task {task!r}. Choose "links" or "relations".')
     if not graph.triples:
         raise InputError("The graph has no links to learn from.")
     blueprint = Blueprint(graph.relations, settings or ModelSettings())

@@ -102,3 +102,24 @@ def test_bad_input_overwrites_nothing(graph, model, tmp_path, capsys):
         assert fedkg(*arguments, "--out", kept) == 2
         assert cause in capsys.readouterr().err
         assert kept.read_text() == "precious"
+
+
+def test_complete_spares_the_graph_and_an_edited_list(graph, model, tmp_path):
+    before = (graph / "train.tsv").read_bytes()
+    assert fedkg("complete", graph, "--model", model, "--out", graph / "train.tsv") == 2
+    assert (graph / "train.tsv").read_bytes() == before
+    (tmp_path / "s.csv").write_text("my notes")
+    for _ in range(2):
+        assert fedkg("complete", graph, "--model", model, "--out", tmp_path / "s.csv") == 0
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["s.1.csv", "s.csv"]
+    assert (tmp_path / "s.1.csv").read_text() == "my notes"
+
+
+def test_predict_finds_a_reversed_relation_the_way_the_user_asks(model, tmp_path, capsys):
+    own = [(t, "has", h) if r == "part_of" else (h, r, t) for h, r, t in GRAPH.triples]
+    topic, _, unit = next(link for link in GONE if link.relation == "part_of")
+    graph, queries = write(tmp_path / "g.tsv", own), write(tmp_path / "q", [(unit, "?", topic)])
+    mapping = ("--rename", "has=part_of", "--reverse", "has")
+    assert fedkg("predict", graph, "--model", model, "--queries", queries, *mapping) == 0
+    best = table(capsys)[0]
+    assert (best["head"], best["relation"], best["tail"]) == (unit, "has", topic)

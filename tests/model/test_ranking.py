@@ -58,3 +58,20 @@ def test_names_compare_across_case_and_script_but_not_as_bare_ids():
     assert same[0] == pytest.approx(1)
     assert unlike[0] < 0.1 < chinese[0]
     assert not ids.any()
+
+
+def test_validation_links_that_the_graph_holds_are_replaced_by_a_holdout():
+    source = curriculum()
+    split = Split(Graph(source.triples, valid=source.triples[::10]), source.relations)
+    assert len(split.valid)
+    assert not split.known.holds(*split.valid.T).any()
+
+
+def test_path_search_gives_the_same_on_any_number_of_threads(monkeypatch):
+    graph = IndexedGraph(curriculum(), curriculum().relations)
+    anchors, targets = np.divmod(np.arange(graph.size**2), graph.size)
+    found = []
+    for threads in (1, 2):
+        monkeypatch.setattr("torch.get_num_threads", lambda threads=threads: threads)
+        found.append(find_paths(graph.view().adjacency, anchors, targets, 3, graph.step_count))
+    assert all(map(np.array_equal, *found))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fedkg.atomic import set_aside
 from fedkg.cli.console import messages, progress_bars
 from fedkg.cli.files import GraphPath
 from fedkg.cli.mapping import with_read_options
@@ -73,12 +74,19 @@ def complete(
     graph, trained = _read(path, options), _load(model)
     check_export_path(out)
     _check_output(out, path)
+    if out.resolve().parent == path.resolve():
+        raise InputError(f"{out}: would become part of the graph in {path}. Choose an --out outside it.")
     rejected = read_rejected(decisions, graph) if decisions else frozenset[Triple]()
     from fedkg.model.completer import Completer
 
     with progress_bars() as progress:
         suggestions = Completer(graph, trained).suggest(top, rejected, progress)
+    earlier = set_aside(out) if out.exists() else None
     export_suggestions(out, suggestions, graph, rejected=rejected)
+    if earlier and earlier.read_bytes() == out.read_bytes():
+        earlier.unlink()
+    elif earlier:
+        messages.print(f"Kept the earlier {out.name} as {earlier}")
     messages.print(f"Wrote {len(suggestions):,} suggestions to {out}")
 
 
@@ -136,6 +144,8 @@ def evaluate(
         graph, test = validation_part(graph)
         messages.print(f"{path} has no test.* file. These figures are on the links that steered training.")
     found = api.evaluate(graph, trained, test, sample)
+    if skipped := len(test) - found.relations.queries:
+        messages.print(f"Skipped {skipped:,} of {len(test):,} links: the model lacks their relation.")
     print("task\tqueries\tmrr\thits@1\thits@3\thits@10")
     for task, ranking in (("relations", found.relations), ("links", found.links)):
         if ranking:

@@ -11,7 +11,7 @@ from fedkg.model.evaluation import at_most
 from fedkg.model.holdout import HELD_OUT_SHARE, Split
 from fedkg.model.indexed import LinkSet
 from fedkg.model.network import Parameters
-from fedkg.model.scoring import Scorer
+from fedkg.model.scoring import PAIRS_AT_ONCE, Scorer
 
 CALIBRATION = "private.calibration"
 SAMPLED_ENTITIES = 2000
@@ -71,7 +71,12 @@ def _signals(scorer: Scorer, links: Ints) -> np.ndarray:
     if not len(links):
         return np.empty((0, len(_PRIOR)))
     forward, backward = scorer.from_both_ends(links)
-    relation = scorer.relations(links[:, 0], links[:, 2])[np.arange(len(links)), _relations(links)]
+    relation = np.concatenate(
+        [
+            scorer.relations(part[:, 0], part[:, 2])[np.arange(len(part)), _relations(part)]
+            for part in np.array_split(links, 1 + len(links) // PAIRS_AT_ONCE)
+        ]
+    )
     return np.column_stack(
         ((forward + backward) / 2, np.abs(forward - backward), relation, np.ones(len(links)))
     )

@@ -88,11 +88,13 @@ class Completer:
         graph = self._graph
         anchor = np.array([self._entity(tail if head is None else head)])
         if relation is None:
-            steps, targets = (
-                np.arange(FIRST_RELATION_STEP, graph.step_count, 2),
-                np.array([self._entity(tail)]),
-            )
-            logits = self._scorer.relations(anchor, targets)[0]
+            # The question runs the user's way, and some of the user's relations are read reversed.
+            own = [self._source.in_own_words(Triple("h", name, "t")) for name in graph.relations]
+            backward = np.array([triple.head == "t" for triple in own])
+            steps = np.arange(FIRST_RELATION_STEP, graph.step_count, 2) + backward
+            targets = np.array([self._entity(tail)])
+            forth, back = self._scorer.relations(np.append(anchor, targets), np.append(targets, anchor))
+            logits = np.where(backward, back, forth)
         else:
             self._need_links()
             if relation not in graph.step_of:
@@ -115,11 +117,9 @@ class Completer:
     def evaluate(self, test: Sequence[Triple], link_sample: int | None = None) -> Evaluation:
         """`test` must have been given as `held_out`."""
         graph, entities = self._graph, self._graph.entity_index
-        if foreign := sorted({triple.relation for triple in test} - set(graph.relations)):
-            raise InputError(
-                f"The test links use {_listed(foreign)}, which the model lacks. Train it on them."
-            )
         links = graph.encode(test)
+        if not len(links):
+            raise InputError(f"No test link uses a relation of the model ({_listed(graph.relations)}).")
         valid = graph.encode(t for t in self._source.valid if t.head in entities and t.tail in entities)
         true = LinkSet(graph, np.concatenate((graph.links, valid, links)))
         relations = Ranking.of(relation_ranks(self._scorer, links, true))

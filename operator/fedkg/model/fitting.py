@@ -40,29 +40,32 @@ class Fitter:
         self.steps = int(np.clip(18 * math.log2(len(split.links)), 80, 240))
 
     def from_nothing(self, progress: Progress) -> Fitted:
-        start = self._with_enhancement(self.blueprint.initial_weights(self.seed))
+        start = self._initial_weights()
         return lowest_loss(self._checkpoints(start, self.steps, RATE, partial(progress, "Training")))
 
     def from_shared(self, weights: Weights, progress: Progress) -> Fitted:
         """`weights` may lack the rows of this member's own relations, which come last."""
-        grown = self.blueprint.initial_weights(self.seed)
-        for name, array in grown.items():
-            array[: len(weights[name])] = weights[name]
-        start, report = self._with_enhancement(grown), partial(progress, "Adapting the shared model")
+        start, report = self._initial_weights(), partial(progress, "Adapting the shared model")
+        for name, array in weights.items():
+            start[name][: len(array)] = array
         unchanged = Fitted(start, self.validator.loss(as_parameters(start)))
         return lowest_loss([unchanged, *self._checkpoints(start, self.steps // 2, ADAPTING_RATE, report)])
 
-    def finish(self, fitted: Fitted) -> Model:
-        """Add what only validation can set: how much of the enhancement to use, and the calibration."""
-        if not self.learns_links:
-            return Model(self.blueprint, fitted.weights, learned_links=False)
+    def blended(self, fitted: Fitted) -> Weights:
+        """Let validation set how much of the enhancement goes into a score."""
         parameters = as_parameters(fitted.weights)
         blend = min(BLENDS, key=lambda blend: float(self.validator.losses(parameters, blend).enhanced.mean()))
-        weights = fitted.weights | {BLEND: np.array([blend], np.float32)}
+        return fitted.weights | {BLEND: np.array([blend], np.float32)}
+
+    def finish(self, fitted: Fitted) -> Model:
+        if not self.learns_links:
+            return Model(self.blueprint, fitted.weights, learned_links=False)
+        weights = self.blended(fitted)
         weights[CALIBRATION] = calibrate(as_parameters(weights), self.split)
         return Model(self.blueprint, weights, tuple(self.split.graph.entities))
 
-    def _with_enhancement(self, weights: Weights) -> Weights:
+    def _initial_weights(self) -> Weights:
+        weights = self.blueprint.initial_weights(self.seed)
         if not self.learns_links:
             return weights
         random = np.random.default_rng(self.seed)

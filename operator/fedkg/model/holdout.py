@@ -20,7 +20,9 @@ MOST_HELD_OUT = 2000
 class Split:
     def __init__(self, source: Graph, relations: Sequence[str]) -> None:
         self.graph = graph = IndexedGraph(source, relations, source.valid)
-        self.valid = graph.encode(source.valid)
+        valid = graph.encode(source.valid)
+        # A validation link that the graph also holds tests nothing.
+        self.valid = valid[~LinkSet(graph, graph.links).holds(*valid.T)]
         self.learnable: Mask = np.ones(len(graph.links), np.bool_)
         if not len(self.valid):
             self.learnable = ~_hold_out(graph)

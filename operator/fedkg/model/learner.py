@@ -24,6 +24,7 @@ from fedkg.progress import Progress, silent
 FIRST_RATE = 0.02
 FULL_RATE_ROUNDS = 7
 RATE_DECAY = 0.4
+AFTER_ALL_ROUNDS = 999_999
 
 
 class GraphLearner:
@@ -70,12 +71,13 @@ class GraphLearner:
             Split(self._graph, blueprint.relations) if own else self._split, blueprint, self._seed
         )
         alone = fitter.from_nothing(progress)
-        best = lowest_loss([fitter.from_shared(weights, progress), alone])
+        enhancement = self._enhancement_before(AFTER_ALL_ROUNDS, np.random.default_rng(self._seed))
+        best = lowest_loss([fitter.from_shared(weights | enhancement, progress), alone])
         model = fitter.finish(best)
         return Completion(
             model.to_bytes(),
             Completer(self._graph, model).suggest(rejected=rejected, progress=progress),
-            *(fitter.validator.accuracy(as_parameters(fitted.weights)) for fitted in (alone, best)),
+            *(fitter.validator.accuracy(as_parameters(fitter.blended(fitted))) for fitted in (alone, best)),
         )
 
     @cached_property

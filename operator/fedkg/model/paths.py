@@ -1,8 +1,10 @@
 """Relation paths between pairs of entities: met in the middle, shortest first, with bounded work at hubs."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from fedkg.model.blueprint import NAME_STEP, STRENGTH_FEATURES
 from fedkg.model.compiled import Floats, Ints, compiled
@@ -12,6 +14,7 @@ PATHS_PER_PAIR = 32
 ANCHOR_WALKS = 4096
 TARGET_WALKS = 128
 MEETINGS_PER_PAIR = 512
+PAIRS_PER_THREAD = 4096
 
 # The columns of a table of walks from one entity.
 _END, _VIA, _FIRST_STEP, _LAST_STEP, _NEXT = range(5)
@@ -35,14 +38,22 @@ def find_paths(
     adjacency: Adjacency, anchors: Ints, targets: Ints, length: int, step_count: int, witnesses: bool = False
 ) -> Paths:
     """Paths that repeat no entity and take at most one name step. Quickest with equal anchors adjacent."""
-    start, codes, sums, witness = _trace(adjacency, anchors, targets, length, step_count, witnesses)
+    threads = min(torch.get_num_threads(), 1 + len(anchors) // PAIRS_PER_THREAD)
+
+    def trace(some_anchors: Ints, some_targets: Ints) -> tuple[Ints, Ints, Floats, Ints]:
+        return _trace(adjacency, some_anchors, some_targets, length, step_count, witnesses)
+
+    with ThreadPoolExecutor(threads) as pool:
+        run = pool.map if threads > 1 else map
+        parts = list(run(trace, np.array_split(anchors, threads), np.array_split(targets, threads)))
+    counts, codes, sums, witness = map(np.concatenate, zip(*parts, strict=True))
     kind, kinds = _number(codes)
     strength = np.empty((len(codes), STRENGTH_FEATURES), np.float32)
     strength[:, 0] = 1
     strength[:, 1] = np.log(sums[:, 0])
     strength[:, 2] = np.log(sums[:, 1]) / 2 + 1
     steps = kinds[:, None] // step_count ** np.arange(length) % step_count
-    return Paths(start, kind, strength, witness, steps)
+    return Paths(np.append(0, counts.cumsum()), kind, strength, witness, steps)
 
 
 @compiled
@@ -80,7 +91,7 @@ def _trace(
     graph: Adjacency, anchors: Ints, targets: Ints, length: int, base: int, witnesses: bool
 ) -> tuple[Ints, Ints, Floats, Ints]:
     size, room = len(graph.degree), len(anchors) * PATHS_PER_PAIR
-    start = np.zeros(len(anchors) + 1, np.int64)
+    counts = np.empty(len(anchors), np.int64)
     codes = np.empty(room, np.int64)
     sums = np.empty((room, 2), np.float32)
     witness = np.empty((room if witnesses else 0, 3), np.int64)
@@ -147,8 +158,8 @@ def _trace(
                         best[slot - own] = specificity
                         witness[slot, 0], witness[slot, 2] = via, rear_via
                         witness[slot, 1] = middle if behind else -1
-        start[pair + 1] = filled
-    return start, codes[:filled], sums[:filled], witness[:filled]
+        counts[pair] = filled - own
+    return counts, codes[:filled], sums[:filled], witness[:filled]
 
 
 @compiled

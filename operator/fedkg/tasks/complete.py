@@ -2,13 +2,12 @@
 
 import hashlib
 from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from fedkg.atomic import write_atomically
+from fedkg.atomic import set_aside, write_atomically
 from fedkg.graph.core import Graph, Triple
 from fedkg.model.interface import Accuracy, Learner
 from fedkg.report.export import export_suggestions
@@ -69,7 +68,7 @@ def complete(
         gains={member: Gain(completion.alone, completion.joined)},
     )
     for name in files:
-        _set_aside(output / name, receipt)
+        _keep_if_edited(output / name, receipt)
     write_atomically(output / MODEL_FILE, completion.model_file)
     for name in (SUGGESTIONS_FILE, REPORT_FILE):
         export_suggestions(output / name, completion.suggestions, graph, federation, rejected)
@@ -84,11 +83,10 @@ def complete(
     write_atomically(output / RECEIPT_FILE, receipt.model_dump_json(indent=2).encode())
 
 
-def _set_aside(path: Path, receipt: Receipt | None) -> None:
+def _keep_if_edited(path: Path, receipt: Receipt | None) -> None:
     """Keep a file that someone else wrote or edited, such as a list with an editor's decisions in it."""
     if path.exists() and not (receipt and receipt.files.get(path.name) == _sha256(path)):
-        names = (path.with_stem(f"{path.stem}.{number}") for number in count(1))
-        path.rename(next(name for name in names if not name.exists()))
+        set_aside(path)
 
 
 def _sha256(path: Path) -> str:
