@@ -7,7 +7,7 @@ by its id. Every transaction runs in a thread of its own, and one thread alone w
 import logging
 import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,8 +15,16 @@ import grpc
 from fabric_protos.common.common_pb2 import Header, SignatureHeader
 from fabric_protos.msp.identities_pb2 import SerializedIdentity
 from fabric_protos.peer.chaincode_event_pb2 import ChaincodeEvent
-from fabric_protos.peer.chaincode_pb2 import ChaincodeID, ChaincodeInput
-from fabric_protos.peer.chaincode_shim_pb2 import ChaincodeMessage, GetState, PutState
+from fabric_protos.peer.chaincode_pb2 import ChaincodeAdditionalParams, ChaincodeID, ChaincodeInput
+from fabric_protos.peer.chaincode_shim_pb2 import (
+    ChaincodeMessage,
+    GetState,
+    GetStateMultiple,
+    GetStateMultipleResult,
+    PutState,
+    WriteBatchState,
+    WriteRecord,
+)
 from fabric_protos.peer.proposal_pb2 import Proposal
 from fabric_protos.peer.proposal_response_pb2 import Response
 
@@ -33,13 +41,21 @@ class PeerError(Exception):
 
 
 class Transaction:
-    """One proposal, and the state as the peer simulates it."""
+    """One proposal, and the state as the peer simulates it.
 
-    def __init__(self, request: ChaincodeMessage, send: Callable[[ChaincodeMessage], None]) -> None:
+    Peers from Fabric 3.1 on say in `limits` how many keys they take in one message. Older ones take one.
+    """
+
+    def __init__(
+        self,
+        request: ChaincodeMessage,
+        limits: ChaincodeAdditionalParams,
+        send: Callable[[ChaincodeMessage], None],
+    ) -> None:
         self._request = request
+        self._limits = limits
         self._send = send
         self.replies: queue.SimpleQueue[ChaincodeMessage] = queue.SimpleQueue()
-        self.has_written = False
         self.event: ChaincodeEvent | None = None
 
     @property
@@ -56,9 +72,27 @@ class Transaction:
     def get(self, key: str) -> bytes | None:
         return self._ask(ChaincodeMessage.GET_STATE, GetState(key=key)) or None
 
-    def put(self, key: str, value: bytes) -> None:
-        self._ask(ChaincodeMessage.PUT_STATE, PutState(key=key, value=value))
-        self.has_written = True
+    def get_many(self, keys: Sequence[str]) -> list[bytes | None]:
+        if not self._limits.use_get_multiple_keys:
+            return [self.get(key) for key in keys]
+        replies = [
+            self._ask(ChaincodeMessage.GET_STATE_MULTIPLE, GetStateMultiple(keys=batch))
+            for batch in _batches(keys, self._limits.max_size_get_multiple_keys)
+        ]
+        return [
+            value or None for reply in replies for value in GetStateMultipleResult.FromString(reply).values
+        ]
+
+    def put_many(self, writes: Mapping[str, bytes]) -> None:
+        if not self._limits.use_write_batch:
+            for key, value in writes.items():
+                self._ask(ChaincodeMessage.PUT_STATE, PutState(key=key, value=value))
+            return
+        records = [
+            WriteRecord(key=key, value=value, type=WriteRecord.PUT_STATE) for key, value in writes.items()
+        ]
+        for batch in _batches(records, self._limits.max_size_write_batch):
+            self._ask(ChaincodeMessage.WRITE_BATCH_STATE, WriteBatchState(rec=batch))
 
     def set_event(self, name: str) -> None:
         self.event = ChaincodeEvent(event_name=name)
@@ -85,6 +119,10 @@ class Transaction:
         return bytes(reply.payload)
 
 
+def _batches(items: Sequence[Any], size: int) -> list[Sequence[Any]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
 Handler = Callable[[Transaction], bytes]
 
 
@@ -102,6 +140,7 @@ def converse(
 class _Conversation:
     def __init__(self, handler: Handler) -> None:
         self._handler = handler
+        self._limits = ChaincodeAdditionalParams()
         self._running: dict[tuple[str, str], Transaction] = {}
         self.outgoing: queue.SimpleQueue[ChaincodeMessage | None] = queue.SimpleQueue()
 
@@ -115,8 +154,10 @@ class _Conversation:
     def _receive(self, message: ChaincodeMessage) -> None:
         key = (message.channel_id, message.txid)
         match message.type:
+            case ChaincodeMessage.READY:
+                self._limits = ChaincodeAdditionalParams.FromString(message.payload)
             case ChaincodeMessage.TRANSACTION | ChaincodeMessage.INIT:
-                transaction = self._running[key] = Transaction(message, self.outgoing.put)
+                transaction = self._running[key] = Transaction(message, self._limits, self.outgoing.put)
                 threading.Thread(target=self._run, args=(key, transaction), daemon=True).start()
             case ChaincodeMessage.RESPONSE | ChaincodeMessage.ERROR if waiting := self._running.get(key):
                 waiting.replies.put(message)

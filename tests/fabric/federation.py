@@ -60,13 +60,13 @@ class Federation:
             held = self.folder / member / "held"
             self.wait(lambda held=held: held.exists() and held.read_text() == point, f"{member} to {point}")
 
-    def wait(self, condition, what):
+    def wait(self, condition, what, pause=0.05):
         def check():
             for member in MEMBERS:
                 assert (self.processes[member].poll() or 0) <= 0, self.log(member)
             return condition()
 
-        return wait_until(check, what, PATIENCE_SECONDS / 3)
+        return wait_until(check, what, PATIENCE_SECONDS / 3, pause)
 
     def wait_for_view(self, condition, what):
         def look():
@@ -76,7 +76,7 @@ class Federation:
                 return None
             return condition(view) and view
 
-        return self.wait(look, what)
+        return self.wait(look, what, pause=0.5)
 
     def view(self, member="east"):
         return read_view(self.ledger(member))

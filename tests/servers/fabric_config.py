@@ -171,6 +171,8 @@ def orderer(node, data):
 
 def peer(node, organisation, data, builder):
     """Without vm.endpoint, the peer never looks for Docker."""
+    # A second peer talks to its chaincode as peers did before Fabric 3.1.
+    batching = node is organisation.peers[0]
     return {
         "peer": {
             "id": node.name,
@@ -219,6 +221,7 @@ def peer(node, organisation, data, builder):
             "executetimeout": "30s",
             "installTimeout": "300s",
             "startuptimeout": "300s",
+            "runtimeParams": {"useWriteBatch": batching, "useGetMultipleKeys": batching},
             "externalBuilders": [{"name": "ccaas", "path": str(builder)}],
             "system": dict.fromkeys(("_lifecycle", "cscc", "qscc"), "enable"),
         },

@@ -7,19 +7,24 @@ import sys
 import pytest
 from fabric_protos.common.common_pb2 import Header, SignatureHeader
 from fabric_protos.msp.identities_pb2 import SerializedIdentity
-from fabric_protos.peer.chaincode_pb2 import ChaincodeInput
-from fabric_protos.peer.chaincode_shim_pb2 import ChaincodeMessage, GetState
+from fabric_protos.peer.chaincode_pb2 import ChaincodeAdditionalParams, ChaincodeInput
+from fabric_protos.peer.chaincode_shim_pb2 import (
+    ChaincodeMessage,
+    GetState,
+    GetStateMultiple,
+    GetStateMultipleResult,
+)
 from fabric_protos.peer.proposal_pb2 import Proposal
 from fabric_protos.peer.proposal_response_pb2 import Response
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fedkg_chaincode.__main__ import run_contract
+from fedkg_chaincode.hosting import run_contract
 from fedkg_chaincode.server import VARIABLES
 from fedkg_chaincode.shim import converse
-from fedkg_chaincode.state import Call, canonical
+from fedkg_chaincode.state import Call, MemoryState, canonical
 from fedkg_chaincode.wire import FAILED, OK, REFUSED, from_arguments, to_arguments
-from tests.contract.driver import make_terms
+from tests.contract.driver import Driver, in_memory, make_terms, names
 
 APPROVAL = to_arguments(Call("north", "approve", canonical({"terms": make_terms(["north", "south"])}), "1"))
 
@@ -66,6 +71,23 @@ def test_an_error_of_the_peer_fails_the_transaction(refused):
     assert "the disk is full" in response.message
 
 
+def test_a_newer_peer_is_asked_for_many_keys_at_once():
+    state = MemoryState()
+    driver = Driver(["north", *names(19)], in_memory(state)).found()
+    peer, exchanges = Peer(run_contract), 0
+    limits = ChaincodeAdditionalParams(use_get_multiple_keys=True, max_size_get_multiple_keys=25)
+    peer.say(ChaincodeMessage.READY, payload=limits.SerializeToString())
+    peer.propose([b"view", b"{}"])
+    while (message := next(peer.heard)).type != ChaincodeMessage.COMPLETED:
+        exchanges += 1
+        keys = GetStateMultiple.FromString(message.payload).keys
+        assert len(keys) <= 25
+        values = GetStateMultipleResult(values=[state.get(key, b"") for key in keys])
+        peer.say(ChaincodeMessage.RESPONSE, payload=values.SerializeToString())
+    assert Response.FromString(message.payload).payload == canonical(driver.ledger().query("view", {}))
+    assert exchanges <= 6
+
+
 def test_a_crash_is_returned_to_the_caller():
     response, _ = Peer(lambda transaction: 1 / 0).run([])
     assert response.status == FAILED
@@ -73,14 +95,14 @@ def test_a_crash_is_returned_to_the_caller():
 
 
 def test_transactions_in_flight_together_get_their_own_replies():
-    peer, names = Peer(lambda transaction: transaction.get(transaction.arguments[0].decode())), "abcdefgh"
-    for name in names:
+    peer, letters = Peer(lambda transaction: transaction.get(transaction.arguments[0].decode())), "abcdefgh"
+    for name in letters:
         peer.propose([name.encode()], name)
-    for question in reversed([next(peer.heard) for _ in names]):
+    for question in reversed([next(peer.heard) for _ in letters]):
         peer.say(ChaincodeMessage.RESPONSE, question.txid, GetState.FromString(question.payload).key.encode())
-    answers = [next(peer.heard) for _ in names]
+    answers = [next(peer.heard) for _ in letters]
     assert {each.txid: Response.FromString(each.payload).payload.decode() for each in answers} == {
-        name: name for name in names
+        name: name for name in letters
     }
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 import boto3
+import botocore.loaders
+import botocore.session
 import urllib3
 from botocore import exceptions
 from botocore.config import Config
@@ -21,6 +23,8 @@ CLIENT_CONFIG = Config(
     request_checksum_calculation="when_required",
     response_checksum_validation="when_required",
 )
+# Shared, because each session would take 0.15 s to parse the description of the S3 API again.
+_API_DESCRIPTIONS = botocore.loaders.create_loader()
 
 
 class S3Store:
@@ -29,8 +33,10 @@ class S3Store:
         self._prefix = settings.prefix
         if settings.ca and not settings.ca.is_file():
             raise InputError(f"{settings.ca}: no such file. Give the PEM file of the S3 server's authority.")
+        session = botocore.session.Session()
+        session.register_component("data_loader", _API_DESCRIPTIONS)
         try:
-            self._client = boto3.Session(profile_name=settings.profile).client(
+            self._client = boto3.Session(botocore_session=session, profile_name=settings.profile).client(
                 "s3",
                 endpoint_url=settings.endpoint,
                 region_name=settings.region,
