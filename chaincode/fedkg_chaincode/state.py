@@ -56,6 +56,20 @@ class Records:
         self._seen[key] = self.writes[key] = canonical(record)
 
 
+class Draft:
+    """A state that reads through `get` and only collects its writes."""
+
+    def __init__(self, get: Callable[[str], bytes | None]) -> None:
+        self._get = get
+        self.writes: dict[str, bytes] = {}
+
+    def get(self, key: str) -> bytes | None:
+        return self._get(key)
+
+    def put(self, key: str, value: bytes) -> None:
+        self.writes[key] = value
+
+
 class MemoryState(dict[str, bytes]):
     """A state for replaying history."""
 

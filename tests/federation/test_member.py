@@ -88,6 +88,7 @@ def test_a_member_that_lost_its_secret_waits_instead_of_revealing(tmp_path):
 def test_an_owner_that_withdraws_its_accepted_file_blocks_nothing(tmp_path, withdraw):
     members = Members(tmp_path, maxRounds=4).play_until("aggregate")
     withdraw(members.file(read_round(members.ledger, 1)["accepted"][1]["addresses"][0]))
+    members.restart()
     members.play_until("finished", 4)
     result = audit(members.ledger, members.stores)
     assert result.recomputed == 4
@@ -98,6 +99,7 @@ def test_a_round_whose_update_is_lost_everywhere_is_abandoned_and_the_next_goes_
     members = Members(tmp_path, maxRounds=2).play_until("aggregate")
     for address in read_round(members.ledger, 1)["accepted"][0]["addresses"]:
         members.file(address).unlink()
+    members.restart()
     with pytest.raises(Unusable, match="none of 4 copies"):
         members.turn("north")
     while read_view(members.ledger)["head"]["round"] == 1:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fedkg.manifest.terms import from_terms
 from fedkg.store.folder import FolderStore
-from fedkg.store.weights import Unusable, WeightStores, decode, encode
+from fedkg.store.weights import RecentFiles, Unusable, WeightStores, decode, encode
 from tests.contract.driver import make_terms
 
 TERMS = make_terms(["north", "south"])
@@ -67,6 +67,17 @@ def test_a_swapped_file_is_caught_and_a_copy_is_used(stores, tmp_path, swapped, 
     (tmp_path / original["key"]).write_bytes(swapped)
     assert fault_of(stores, original) == fault
     assert stores.read_any([original, copy])[0] == stores.read_any([copy, original])[0] == FILE
+
+
+def test_a_recent_file_spares_a_fetch_but_never_vouches_for_an_address(tmp_path):
+    stores = WeightStores({"north": FolderStore(tmp_path)}, "north", TERMS, RecentFiles(1))
+    address = stores.publish("updates", 1, FILE)
+    (tmp_path / address["key"]).unlink()
+    assert stores.read_any([address])[0] == FILE
+    assert fault_of(stores, address) == "unavailable"
+    stores.publish("updates", 2, b"another")
+    with pytest.raises(Unusable):
+        stores.read_any([address])
 
 
 def test_an_address_outside_the_configured_stores_is_not_followed(stores):

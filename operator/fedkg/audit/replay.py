@@ -7,7 +7,7 @@ from typing import Any
 from fedkg.errors import FedkgError
 from fedkg.ledger.interface import Entry
 from fedkg_chaincode.contract import invoke
-from fedkg_chaincode.state import MemoryState, Refused
+from fedkg_chaincode.state import Draft, MemoryState, Refused
 
 
 class AuditFailed(FedkgError):
@@ -26,7 +26,7 @@ class Replay:
 
     def _apply(self, entry: Entry) -> None:
         which = f"transaction {self.transactions} ({entry.call.operation} by {entry.call.sender})"
-        draft = _Draft(self.state)
+        draft = Draft(self.state.get)
         try:
             invoke(draft, entry.call)
         except Refused as refusal:
@@ -36,18 +36,6 @@ class Replay:
             if recorded != replayed:
                 raise AuditFailed(f"{which} wrote {_difference(key, recorded, replayed)}")
         self.state.update(draft.writes)
-
-
-class _Draft:
-    def __init__(self, state: MemoryState) -> None:
-        self._state = state
-        self.writes: dict[str, bytes] = {}
-
-    def get(self, key: str) -> bytes | None:
-        return self._state.get(key)
-
-    def put(self, key: str, value: bytes) -> None:
-        self.writes[key] = value
 
 
 def _difference(key: str, recorded: bytes | None, replayed: bytes | None) -> str:

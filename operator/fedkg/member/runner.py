@@ -20,13 +20,15 @@ from fedkg.model.blueprint import Blueprint
 from fedkg.model.interface import Learner
 from fedkg.store.connect import open_stores
 from fedkg.store.interface import StoreError
-from fedkg.store.weights import WeightStores
+from fedkg.store.weights import RecentFiles, WeightStores
 from fedkg.tasks import round as tasks
 from fedkg.tasks.complete import complete
 from fedkg.tasks.sealing import derive, seal
 from fedkg_chaincode.records import Round, Terms, View
 
 log = logging.getLogger(__name__)
+
+RECENT_FILES = 8
 
 MakeLearner = Callable[[Graph, Blueprint, Path, int], Learner]
 """Takes the graph, the blueprint, the private folder and a seed."""
@@ -47,6 +49,7 @@ class Runner:
         self.stores = open_stores(config.stores)
         self.ledger: Ledger = open_ledger(config.ledger, config.member)
         self._make_learner = make_learner
+        self._recent = RecentFiles(RECENT_FILES)
         self._learner: Learner | None = None
         self._result: tuple[Task, Send] | None = None
 
@@ -74,7 +77,7 @@ class Runner:
         terms, round_, member = view["terms"], view["round"], self.config.member
         if terms is None or round_ is None:
             return
-        stores = WeightStores(self.stores, member, terms)
+        stores = WeightStores(self.stores, member, terms, self._recent)
         if task.kind == "complete":
             self._complete(terms, stores)
         elif view["head"]["step"] == task.step and member not in view["acted"]:

@@ -3,6 +3,7 @@
 import hashlib
 import math
 import threading
+from collections import deque
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from typing import Literal
@@ -57,10 +58,26 @@ def decode(content: bytes, shapes: Mapping[str, tuple[int, ...]]) -> Weights:
     return weights
 
 
+class RecentFiles:
+    """The last few files that a member stored or verified, so that it need not fetch them again."""
+
+    def __init__(self, count: int) -> None:
+        self._files: deque[tuple[str, bytes]] = deque(maxlen=count)
+
+    def add(self, sha256: str, content: bytes) -> None:
+        self._files.append((sha256, content))
+
+    def find(self, sha256: str) -> bytes | None:
+        return dict(self._files).get(sha256)
+
+
 class WeightStores:
     """One member's access to all members' stores, for one model."""
 
-    def __init__(self, stores: Mapping[str, Store], member: str, terms: Terms) -> None:
+    def __init__(
+        self, stores: Mapping[str, Store], member: str, terms: Terms, recent: RecentFiles | None = None
+    ) -> None:
+        self._recent = RecentFiles(0) if recent is None else recent
         self._stores = stores
         self._member = member
         self.blueprint = from_terms(terms).blueprint()
@@ -77,6 +94,7 @@ class WeightStores:
     ) -> Address:
         sha256 = hashlib.sha256(content).hexdigest()
         key = self._stores[self._member].put(f"{kind}/{round_number}-{sha256}.safetensors", content)
+        self._recent.add(sha256, content)
         return Address(store=self._member, key=key, sha256=sha256, size=len(content))
 
     def read(self, address: Address) -> tuple[bytes, Weights]:
@@ -91,12 +109,17 @@ class WeightStores:
 
     def read_any(self, addresses: Sequence[Address]) -> tuple[bytes, Weights]:
         """The first sound one of several copies. Its author's comes late: many authors could each stall."""
+        if content := self._recent.find(addresses[0]["sha256"]):
+            return content, decode(content, self._shapes)
         errors = []
         for address in sorted([*addresses[1:], addresses[0]], key=self._reluctance):
             try:
-                return self.read(address)
+                content, weights = self.read(address)
             except Unusable as error:
                 errors.append(error)
+            else:
+                self._recent.add(address["sha256"], content)
+                return content, weights
         raise Unusable(errors[-1].fault, f"none of {len(errors)} copies can be used, such as {errors[-1]}")
 
     def global_weights(self, model: GlobalModel | None) -> Weights:
