@@ -1,32 +1,16 @@
 """Run the contract inside a Fabric transaction. Exchanges with the peer are dear, so they are batched."""
 
-from collections.abc import Callable
-
 from fedkg_chaincode.contract import QUERIES, invoke
 from fedkg_chaincode.shim import Transaction
-from fedkg_chaincode.state import Call
+from fedkg_chaincode.state import Call, Draft
 from fedkg_chaincode.wire import from_arguments
-
-
-class _Draft:
-    """A state whose writes are kept here."""
-
-    def __init__(self, get: Callable[[str], bytes | None]) -> None:
-        self._get = get
-        self.writes: dict[str, bytes] = {}
-
-    def get(self, key: str) -> bytes | None:
-        return self._get(key)
-
-    def put(self, key: str, value: bytes) -> None:
-        self.writes[key] = value
 
 
 def run_contract(transaction: Transaction) -> bytes:
     call = from_arguments(transaction.sender, transaction.arguments)
     if call.operation in QUERIES:
         return _answer(transaction, call)
-    draft = _Draft(transaction.get)
+    draft = Draft(transaction.get)
     result = invoke(draft, call)
     if draft.writes:
         transaction.put_many(draft.writes)
@@ -49,7 +33,7 @@ def _answer(transaction: Transaction, query: Call) -> bytes:
 
     while True:
         try:
-            answer = invoke(_Draft(get), query)
+            answer = invoke(Draft(get), query)
             if not unread:
                 return answer
         except Exception:

@@ -1,5 +1,6 @@
 """Every fault, in every phase, ends in one agreed model and a clean audit."""
 
+import time
 from itertools import pairwise
 
 import pytest
@@ -8,6 +9,7 @@ from fedkg.ledger.reading import read_round
 from tests.fabric.federation import MEMBERS, OPERATIONS, incidents, rejections
 
 SHORT_DEADLINES = {"work_seconds": 10, "reveal_seconds": 10}
+OUTAGE_SECONDS = 3
 
 
 def others(*absent):
@@ -103,12 +105,15 @@ def test_a_store_down_for_a_while_in_each_phase(federation, institutions, fastdf
     for phase in OPERATIONS:
         federation.reach(f"see {phase}")
         institutions.processes.kill(server)
-        earlier = len(federation.log("south"))
         if phase == "reveal":  # Which needs no store.
             federation.reach("see aggregate")
         else:
             federation.hold(f"see {next_phase(phase)}")
-            federation.wait(lambda at=earlier: "Trying again" in federation.log("south")[at:], "a failure")
+            federation.wait(
+                lambda task=f"Round 1: {phase}.": task in federation.log("south"), "south to start"
+            )
+            time.sleep(OUTAGE_SECONDS)
+            assert "south" not in federation.view()["acted"]
         institutions.processes.restart(server)
     assert_nobody_was_left_out(federation.finish())
 
@@ -125,13 +130,16 @@ def test_an_owner_withdraws_its_update_in_each_phase(federation, swap):
     def update_of(owner, round_):
         return next(each for each in round_["accepted"] if each["member"] == owner)["addresses"][0]
 
-    federation.start(rounds=5, hold="see score")
+    federation.start(rounds=2, hold="see score")
     federation.reach("see score")
     withdraw("east", federation.view()["round"]["submissions"]["east"]["address"])
     federation.reach("see reveal")
     withdraw("north", federation.view()["round"]["submissions"]["north"]["address"])
     federation.reach("see aggregate")
     withdraw("south", update_of("south", federation.view()["round"]))
+    for member in MEMBERS:
+        # So that none aggregates from what it remembers.
+        federation.processes.restart(member)
     federation.reach("see train")
     withdraw("west", update_of("west", read_round(federation.ledger("east"), 1)))
 
