@@ -61,10 +61,11 @@ def judge(round_: Round, attempt: int, ballots: dict[str, Ballot], rules: Rules)
             _accept(round_, verdict)
     if counted := [tally for tally in tallies.values() if tally]:
         rejected = [each["member"] for each in verdicts if not each["accepted"] and tallies[each["member"]]]
+        # Before the penalty, so that fair scoring cannot keep a seat for a rejected newcomer.
+        _judge_scorers(round_, counted)
         # A member that trains again is not penalised twice for one round.
         if attempt == 1:
             trust.penalise_minority(round_, rejected, len(counted))
-        _judge_scorers(round_, counted)
         _adapt(round_, counted, rules)
     round_["submissions"] = {}
 

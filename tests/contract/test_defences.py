@@ -61,10 +61,10 @@ def test_a_persistent_offender_is_suspended_for_longer_each_time():
     driver = Driver(names(4)).found()
     rounds = [driver.play_round(against("m002")) for _ in range(16)]
     taking_part = [each["number"] for each in rounds if "m002" in each["trainers"]]
-    assert taking_part == [1, 2, 3, 4, 8, 15]
-    assert all("m002" not in committee(each) for each in rounds[2:])
+    assert taking_part == [1, 2, 3, 7, 14]
+    assert all("m002" not in committee(each) for each in rounds[1:])
     assert all("m002" not in each["plan"]["shares"] for each in rounds)
-    assert codes(rounds[3]) == {"m002": "suspended"}
+    assert codes(rounds[2]) == {"m002": "suspended"}
     assert "3 of 3 scorers were against it. It raises the loss" in rounds[0]["verdicts"][2]["reason"]
 
 
