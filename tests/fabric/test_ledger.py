@@ -1,18 +1,22 @@
 """The cases of every ledger, and what only Fabric can do to a client."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import grpc
 import pytest
+import yaml
 from fabric_protos.peer.chaincode_shim_pb2 import ChaincodeMessage
 from fabric_protos.peer.chaincode_shim_pb2_grpc import ChaincodeStub
 
+from fedkg.ledger.fabric import FabricLedger
 from fedkg.ledger.fabric import ledger as fabric_ledger
 from fedkg.ledger.fabric.blocks import read_entries
 from fedkg.ledger.fabric.gateway import Gateway
 from fedkg.ledger.interface import CallRefused, LedgerDamaged, LedgerUnreachable
 from fedkg.ledger.reading import read_head, read_view
+from fedkg.manifest.endpoints import FabricLedgerSettings
 from fedkg_chaincode.state import digest
 from tests.contract.driver import make_terms
 from tests.fabric.federation import MEMBERS
@@ -130,11 +134,38 @@ def test_nothing_is_written_without_a_majority_of_endorsers(connect, institution
 
 def test_a_changed_block_is_noticed(institutions, chaincode):
     gateway = institutions.gateways[0]
-    blocks = [gateway.block(number) for number in range(gateway.height())]
+    blocks = gateway.blocks(range(gateway.height()))
     assert list(read_entries(blocks, "absent")) == []
     blocks[0].data.data[0] = blocks[0].data.data[0].replace(b"north", b"nortH")
     with pytest.raises(LedgerDamaged, match="block 0"):
         list(read_entries(blocks, "absent"))
+
+
+def test_a_peer_that_requires_a_client_certificate(institutions, chaincode, connect, tmp_path):
+    connect("east").submit("approve", {"terms": TERMS})
+    organisation, servers = institutions.network.organisations["east"], institutions.processes
+    peer = organisation.peers[0]
+    config = institutions.network.folder / peer.name / "core.yaml"
+    usual = config.read_text()
+    strict = yaml.safe_load(usual)
+    strict["peer"]["tls"] |= {"clientAuthRequired": True, "clientRootCAs": {"files": [peer.ca]}}
+    profile = yaml.safe_load(organisation.profile.read_text())
+    profile["client"]["tlsCerts"] = {
+        "client": {"key": {"path": peer.key}, "cert": {"path": peer.certificate}}
+    }
+    (tmp_path / "profile.yaml").write_text(yaml.safe_dump(profile))
+    settings = institutions.ledger_settings("east", chaincode) | {"profile": tmp_path / "profile.yaml"}
+    try:
+        config.write_text(yaml.safe_dump(strict))
+        servers.kill(peer.name)
+        institutions.revive()
+        with closing(FabricLedger(FabricLedgerSettings(**settings), "east")) as ledger:
+            assert len(list(ledger.history())) == 1
+        with pytest.raises(LedgerUnreachable):
+            read_head(connect("east"))
+    finally:
+        config.write_text(usual)
+        servers.kill(peer.name)
 
 
 def test_the_chaincode_server_speaks_only_to_peers_of_its_own_organisation(institutions):

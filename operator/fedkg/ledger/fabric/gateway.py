@@ -1,4 +1,4 @@
-"""The calls of one peer's Gateway service, signed as one identity."""
+"""The calls of one peer's Gateway and Deliver services, signed as one identity."""
 
 import hashlib
 import os
@@ -10,18 +10,26 @@ from dataclasses import dataclass
 from typing import Any
 
 import grpc
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
 from fabric_protos.common.common_pb2 import (
+    DELIVER_SEEK_INFO,
     ENDORSER_TRANSACTION,
+    SUCCESS,
     Block,
     ChannelHeader,
+    Envelope,
     Header,
+    Payload,
     SignatureHeader,
+    Status,
 )
 from fabric_protos.common.ledger_pb2 import BlockchainInfo
 from fabric_protos.gateway import gateway_pb2
 from fabric_protos.gateway.gateway_pb2_grpc import GatewayStub
-from fabric_protos.orderer.ab_pb2 import SeekPosition, SeekSpecified
+from fabric_protos.orderer.ab_pb2 import SeekInfo
 from fabric_protos.peer import chaincode_pb2, proposal_pb2
+from fabric_protos.peer.events_pb2_grpc import DeliverStub
 from fabric_protos.peer.transaction_pb2 import TxValidationCode
 from google.protobuf.any_pb2 import Any as AnyMessage
 from google.protobuf.empty_pb2 import Empty
@@ -30,9 +38,10 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from fedkg.ledger.fabric.identity import Identity
 from fedkg.ledger.fabric.profile import Endpoint
 from fedkg.ledger.interface import CallRefused, CredentialRefused, LedgerError, LedgerUnreachable
-from fedkg_chaincode.wire import FAILED, REFUSED
+from fedkg_chaincode.wire import REFUSED
 
 CALL_SECONDS = 15
+BLOCKS_SECONDS = 120
 CHANNEL_OPTIONS = {
     "grpc.max_receive_message_length": 100 << 20,  # The peer's own limit.
     "grpc.keepalive_time_ms": 90_000,  # Peers hang up on a client that pings more than once a minute.
@@ -54,6 +63,7 @@ class Gateway:
         self.address = endpoint.address
         self._identity = identity
         self._channel = channel
+        self._client_certificate = endpoint.client_certificate
         credentials = grpc.ssl_channel_credentials(
             endpoint.authority, endpoint.client_key, endpoint.client_certificate
         )
@@ -73,10 +83,23 @@ class Gateway:
 
     def height(self) -> int:
         """How many blocks the channel has."""
-        return int(BlockchainInfo.FromString(self._ask_ledger("GetChainInfo")).height)
+        reply = self.evaluate("qscc", [b"GetChainInfo", self._channel.encode()])
+        return int(BlockchainInfo.FromString(reply).height)
 
-    def block(self, number: int) -> Block:
-        return Block.FromString(self._ask_ledger("GetBlockByNumber", str(number)))
+    def blocks(self, numbers: range) -> list[Block]:
+        seek = SeekInfo(
+            start={"specified": {"number": numbers[0]}}, stop={"specified": {"number": numbers[-1]}}
+        )
+        header, _ = self._header(DELIVER_SEEK_INFO, tls_cert_hash=_fingerprint(self._client_certificate))
+        payload = Payload(header=header, data=seek.SerializeToString()).SerializeToString()
+        request = Envelope(payload=payload, signature=self._identity.sign(payload))
+        with self._translating_errors():
+            *replies, last = DeliverStub(self._connection).Deliver(iter([request]), timeout=BLOCKS_SECONDS)
+        if last.status != SUCCESS:
+            raise LedgerUnreachable(
+                f"{self.address}: asked for blocks, it answers {Status.Name(last.status)}"
+            )
+        return [reply.block for reply in replies]
 
     def endorse(self, chaincode: str, arguments: Sequence[bytes]) -> gateway_pb2.SubmitRequest:
         request = gateway_pb2.EndorseRequest(**self._propose(chaincode, arguments))
@@ -108,7 +131,7 @@ class Gateway:
             channel_id=self._channel,
             chaincode_id=chaincode,
             identity=self._identity.creator,
-            start_position=SeekPosition(specified=SeekSpecified(number=first_block)),
+            start_position={"specified": {"number": first_block}},
         )
         signed = gateway_pb2.SignedChaincodeEventsRequest(**self._signed(request))
         return EventStream(self._service.ChaincodeEvents(signed))
@@ -116,26 +139,25 @@ class Gateway:
     def close(self) -> None:
         self._connection.close()
 
-    def _ask_ledger(self, question: str, *arguments: str) -> bytes:
-        return self.evaluate("qscc", [text.encode() for text in (question, self._channel, *arguments)])
-
     def _signed(self, request: Any) -> dict[str, bytes]:
         encoded = request.SerializeToString()
         return {"request": encoded, "signature": self._identity.sign(encoded)}
 
-    def _propose(self, chaincode: str, arguments: Sequence[bytes]) -> dict[str, Any]:
+    def _header(self, kind: int, **fields: bytes) -> tuple[Header, str]:
+        """A fresh header, and the transaction id in it."""
         signer = SignatureHeader(creator=self._identity.creator, nonce=os.urandom(24))
-        target = chaincode_pb2.ChaincodeID(name=chaincode)
-        heading = ChannelHeader(
-            type=ENDORSER_TRANSACTION,
-            channel_id=self._channel,
-            tx_id=hashlib.sha256(signer.nonce + signer.creator).hexdigest(),
-            extension=proposal_pb2.ChaincodeHeaderExtension(chaincode_id=target).SerializeToString(),
-        )
+        transaction_id = hashlib.sha256(signer.nonce + signer.creator).hexdigest()
+        heading = ChannelHeader(type=kind, channel_id=self._channel, tx_id=transaction_id, **fields)
         heading.timestamp.FromNanoseconds(time.time_ns())
         header = Header(
             channel_header=heading.SerializeToString(), signature_header=signer.SerializeToString()
         )
+        return header, transaction_id
+
+    def _propose(self, chaincode: str, arguments: Sequence[bytes]) -> dict[str, Any]:
+        target = chaincode_pb2.ChaincodeID(name=chaincode)
+        extension = proposal_pb2.ChaincodeHeaderExtension(chaincode_id=target).SerializeToString()
+        header, transaction_id = self._header(ENDORSER_TRANSACTION, extension=extension)
         invocation = chaincode_pb2.ChaincodeInvocationSpec(
             chaincode_spec={"chaincode_id": target, "input": {"args": arguments}}
         )
@@ -145,7 +167,7 @@ class Gateway:
         )
         encoded = proposal.SerializeToString()
         return {
-            "transaction_id": heading.tx_id,
+            "transaction_id": transaction_id,
             "channel_id": self._channel,
             "proposed_transaction": {"proposal_bytes": encoded, "signature": self._identity.sign(encoded)},
         }
@@ -173,6 +195,10 @@ class EventStream:
         self._call.cancel()
 
 
+def _fingerprint(pem: bytes | None) -> bytes:
+    return x509.load_pem_x509_certificate(pem).fingerprint(hashes.SHA256()) if pem else b""
+
+
 def _translate(error: grpc.RpcError, address: str, msp_id: str) -> LedgerError:
     """Only the member's own organisation is believed when it refuses: others may be behind, or lying."""
     details = _details(error)
@@ -192,8 +218,6 @@ def _translate(error: grpc.RpcError, address: str, msp_id: str) -> LedgerError:
         )
     if any("incorrect timestamp" in message for message in own):
         return CredentialRefused(f"This machine's clock is too far from the peer's. Correct it. {report}")
-    if any(message.startswith(f"chaincode response {FAILED}") for message in own):
-        return LedgerError(f"The chaincode failed. {report}")
     return LedgerUnreachable(report)
 
 

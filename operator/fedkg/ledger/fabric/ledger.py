@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
+from fabric_protos.common.common_pb2 import Block
+
 from fedkg.ledger.fabric.blocks import read_entries
 from fedkg.ledger.fabric.gateway import Gateway
 from fedkg.ledger.fabric.identity import read_identity
@@ -21,6 +23,7 @@ PATIENCE_SECONDS = 20
 """How long one write is tried. Long enough for the orderers to elect a new leader."""
 COMMIT_SECONDS = 5
 """After this, a transaction is taken for lost, as happens when the Raft leader dies holding it."""
+BLOCKS_AT_ONCE = 100
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.01, 1.0
 
 
@@ -60,12 +63,17 @@ class FabricLedger:
         return self._peers.wait(seconds)
 
     def history(self) -> Iterator[Entry]:
-        numbers = range(self._peers.call(Gateway.height))
-        blocks = (self._peers.call(partial(Gateway.block, number=number)) for number in numbers)
-        return read_entries(blocks, self._chaincode)
+        return read_entries(self._blocks(), self._chaincode)
 
     def close(self) -> None:
         self._peers.close()
+
+    def _blocks(self) -> Iterator[Block]:
+        numbers = range(self._peers.call(Gateway.height))
+        for first in numbers[::BLOCKS_AT_ONCE]:
+            yield from self._peers.call(
+                partial(Gateway.blocks, numbers=numbers[first : first + BLOCKS_AT_ONCE])
+            )
 
     def _transact(self, call: Call, gateway: Gateway) -> str:
         endorsed = gateway.endorse(self._chaincode, to_arguments(call))
