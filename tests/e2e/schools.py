@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 
 from fedkg.ledger.fabric import FabricLedger
-from fedkg.ledger.reading import read_head
+from fedkg.ledger.reading import read_head, read_round
 from fedkg.manifest.endpoints import FabricLedgerSettings
 from tests.e2e.cluster import ADDRESS, CHART, EXAMPLES, PATIENCE, ROOT, example
 from tests.servers.fabric import FabricNetwork
@@ -141,11 +141,11 @@ class Schools:
 
         return wait_until(look, what, PATIENCE, pause=0)
 
-    def wait_for_a_whole_round(self):
-        """Returns the number of a round that began and ended during the wait."""
-        number = self.head()["round"] + 1
+    def finish_round(self, ahead=0):
+        """Wait for the end of the open round, or of one that is `ahead` of it, and return its record."""
+        number = self.head()["round"] + ahead
         self.wait_for_head(lambda head: head["round"] > number, f"the end of round {number}")
-        return number
+        return read_round(self.ledger, number)
 
     def amend_terms(self, **rules):
         for release in self:

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from fedkg.ledger.reading import read_round, read_view
+from fedkg.ledger.reading import read_view
 from tests.e2e.cluster import CHART
 from tests.e2e.schools import ENDLESS, MEMBERS, NAME
 
@@ -13,7 +13,7 @@ from tests.e2e.schools import ENDLESS, MEMBERS, NAME
 def running(schools):
     for release in schools:
         release.apply_round(schools.head()["round"])
-    schools.wait_for_a_whole_round()
+    assert_goes_on(schools)
 
 
 @pytest.fixture
@@ -41,13 +41,17 @@ def held(schools):
     assert_goes_on(schools)
 
 
+def is_ready(pod):
+    return any(container["ready"] for container in pod["status"].get("containerStatuses", []))
+
+
 def jobs_of(release):
     return [job["metadata"]["uid"] for job in release.get("jobs")]
 
 
-def assert_goes_on(schools):
-    record = read_round(schools.ledger, schools.wait_for_a_whole_round())
-    assert set(record["stated_samples"]) == set(MEMBERS)
+def assert_goes_on(schools, rounds_ahead=0):
+    """The deadlines are long, so a round ends only if every member does its part."""
+    assert set(schools.finish_round(rounds_ahead)["stated_samples"]) == set(MEMBERS)
     assert [len(jobs_of(release)) for release in schools] == [1] * len(MEMBERS)
 
 
@@ -58,16 +62,15 @@ def test_the_operator_is_killed(schools, phase):
 
     def kill_within_the_phase():
         (pod,) = victim.pods("operator")
-        if not pod["status"]["containerStatuses"][0]["ready"] or not (
-            process := schools.cluster.process_of(pod)
-        ):
+        if not is_ready(pod) or not (process := schools.cluster.process_of(pod)):
             return False
         head = schools.wait_for_head(lambda head: head["phase"] == phase, phase)
         schools.cluster.kill(process)
         return schools.head()["step"] == head["step"]
 
     victim.wait(kill_within_the_phase, f"a kill in the {phase} phase")
-    assert_goes_on(schools)
+    # The last aggregate may have been sent already, so only the next round shows that the operator is back.
+    assert_goes_on(schools, rounds_ahead=int(phase == "aggregate"))
     assert jobs_of(victim) == jobs
 
 
@@ -76,6 +79,7 @@ def test_a_trainers_pod_is_deleted(schools):
     jobs, (pod,) = jobs_of(victim), victim.pods("worker")
     schools.wait_for_head(lambda head: head["phase"] == "train", "training")
     victim.kubectl("delete", "pod", pod["metadata"]["name"])
+    victim.wait(lambda: [each for each in victim.pods("worker") if is_ready(each)], "another pod")
     assert_goes_on(schools)
     assert jobs_of(victim) == jobs
     assert len(victim.pods("worker")) == 1
@@ -83,7 +87,7 @@ def test_a_trainers_pod_is_deleted(schools):
 
 def test_the_api_server_is_restarted(schools):
     schools.cluster.restart_api_server()
-    assert_goes_on(schools)
+    assert_goes_on(schools, rounds_ahead=1)
 
 
 def test_a_round_is_deleted_and_applied_again(schools, held):
@@ -121,14 +125,14 @@ def test_an_unreachable_ledger_is_named_and_outlasted(schools):
     assert peer.address in victim.wait_for_reason("LedgerUnreachable")["message"]
     assert "LedgerUnreachable" in victim.kubectl("describe", "fed", NAME)
     schools.processes.restart(peer.name)
-    assert_goes_on(schools)
+    assert_goes_on(schools, rounds_ahead=1)
 
 
 def test_finished_rounds_are_pruned(schools):
     def finished():
         return [each for each in schools[0].get("fedrounds") if "model" in each["status"]]
 
-    assert schools.head()["round"] > 7
+    schools.wait_for_head(lambda head: head["round"] > 7, "more rounds than are kept")
     schools[0].wait(lambda: len(finished()) <= 5, "pruning")
     assert f"{NAME}-1 " not in schools[0].kubectl("get", "fedrounds")
 
@@ -139,7 +143,7 @@ def test_the_others_go_on_when_one_institution_is_uninstalled(schools):
     leaver.helm("uninstall", NAME, "--wait")
 
     def went_on_without_it():
-        record = read_round(schools.ledger, schools.wait_for_a_whole_round())
+        record = schools.finish_round()
         return record["model"] and leaver.namespace not in record["stated_samples"]
 
     leaver.wait(went_on_without_it, "a round without this member")
@@ -147,8 +151,5 @@ def test_the_others_go_on_when_one_institution_is_uninstalled(schools):
 
     leaver.install()
     schools.amend_terms(**ENDLESS)
-    leaver.wait(
-        lambda: not read_view(schools.ledger)["round"]["standings"][leaver.namespace]["away_since"],
-        "its return",
-    )
+    leaver.wait(lambda: set(schools.finish_round()["stated_samples"]) == set(MEMBERS), "its return")
     assert_goes_on(schools)
