@@ -1,6 +1,8 @@
 """The `fedkg` command. Command modules import their heavy parts inside the command, so help is quick."""
 
+import ctypes
 import io
+import platform
 import sys
 
 import typer
@@ -18,7 +20,16 @@ for group in (simulation, learning, files, federation):
     app.add_typer(group.app)
 
 
+def _keep_freed_memory() -> None:
+    """glibc hands each training step's tensors back to the kernel; faulting them in again costs a quarter."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 2**30)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 2**25)
+
+
 def main() -> None:
+    _keep_freed_memory()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
