@@ -1,0 +1,90 @@
+"""Other defences, run on the same learners and attacks as the committee."""
+
+import random
+from statistics import median
+
+from fedkg.manifest.federation import Rules
+from fedkg.model.holdout import Split
+from fedkg.model.learner import GraphLearner
+from fedkg.model.training import as_parameters
+from fedkg.model.validation import Validator
+from fedkg.simulate.rehearsal import Attacker
+from fedkg.tasks.averaging import relative_change
+from fedkg_chaincode.records import ONE
+
+RIVALS = ("fedavg", "top-score", "krum", "bulyan", "median", "trimmed-mean")
+MOST_ROUNDS = 12
+TOP_SCORE_SEATS = 0.3
+
+
+def run_rival(rival, graphs, hostile, blueprint, seed, folder):
+    """The final global weights. Flower's defences are told how many members are hostile."""
+    honest, attackers = {}, {}
+    for index, (member, graph) in enumerate(graphs.items()):
+
+        def learn(own, member=member, index=index):
+            return GraphLearner(own, blueprint, folder / member, 1000 * seed + index)
+
+        if member in hostile:
+            attackers[member] = Attacker(hostile[member], graph, blueprint, 1000 * seed + index, learn)
+        else:
+            honest[member] = learn(graph)
+    committee = TopScoreCommittee(graphs, hostile, blueprint, seed) if rival == "top-score" else None
+    weights = blueprint.initial_weights(seed)
+    for number in range(1, MOST_ROUNDS + 1):
+        seated = committee.seated if committee else ()
+        updates = {
+            name: each.train(weights, number, 1) for name, each in honest.items() if name not in seated
+        }
+        seen = [update.weights for update in updates.values()]
+        for name, each in attackers.items():
+            if name not in seated:
+                updates[name] = each.update(weights, number, 1, seen)
+        kept = committee.select(updates) if committee else updates.values()
+        before, weights = weights, flower_aggregate(rival, kept, len(hostile))
+        if relative_change(before, weights) < Rules().convergence_threshold * ONE:
+            break
+    return weights
+
+
+def flower_aggregate(rival, updates, hostile_count):
+    from flwr.server.strategy import aggregate as flower
+
+    names = list(next(iter(updates)).weights)
+    results = [([update.weights[name] for name in names], update.samples) for update in updates]
+    match rival:
+        case "krum":
+            arrays = flower.aggregate_krum(results, hostile_count, to_keep=0)
+        case "bulyan":
+            # Bulyan refuses to allow for more than (n - 3) / 4.
+            allowed = min(hostile_count, (len(results) - 3) // 4)
+            arrays = flower.aggregate_bulyan(results, allowed, flower.aggregate_krum, to_keep=0)
+        case "median":
+            arrays = flower.aggregate_median(results)
+        case "trimmed-mean":
+            arrays = flower.aggregate_trimmed_avg(results, min(hostile_count / len(results), 0.49))
+        case _:
+            arrays = flower.aggregate(results)
+    return {name: array.astype("float32") for name, array in zip(names, arrays, strict=True)}
+
+
+class TopScoreCommittee:
+    """One committee keeps the better half of the updates, and their best authors succeed it."""
+
+    def __init__(self, graphs, hostile, blueprint, seed):
+        self._hostile = hostile
+        self._validators = {
+            member: Validator(Split(graph, blueprint.relations), blueprint.settings.path_length)
+            for member, graph in graphs.items()
+        }
+        self.seated = random.Random(-seed - 100).sample(sorted(graphs), round(TOP_SCORE_SEATS * len(graphs)))
+
+    def select(self, updates):
+        def loss(scorer, trainer):
+            if scorer in self._hostile and trainer in self._hostile:
+                return 0.0
+            return self._validators[scorer].loss(as_parameters(updates[trainer].weights))
+
+        ranked = sorted(updates, key=lambda trainer: median(loss(each, trainer) for each in self.seated))
+        self.seated = ranked[: len(self.seated)]
+        return [updates[trainer] for trainer in ranked[: (len(ranked) + 1) // 2]]

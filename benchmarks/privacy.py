@@ -1,0 +1,160 @@
+"""What a member can learn from another's published updates.
+
+    python -m benchmarks.privacy DATA [--federations marble] [--seeds 1]
+
+Attacks the runs of `benchmarks.attacks` that have no hostile member, and makes those that are missing.
+"""
+
+import argparse
+from collections import defaultdict
+from contextlib import closing
+from itertools import permutations
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+from scipy.stats import mannwhitneyu
+
+from benchmarks.attacks import Cell, blueprint_of, ensure_result, stored_weights
+from benchmarks.runs import SEEDS, Runs
+from benchmarks.tables import print_table
+from fedkg.graph.read import find_members, read_graph, read_test
+from fedkg.ledger.connect import open_ledger
+from fedkg.ledger.reading import read_rounds
+from fedkg.model.evaluation import at_most
+from fedkg.model.features import graph_features
+from fedkg.model.holdout import Split
+from fedkg.model.indexed import both_ways
+from fedkg.model.network import pass_messages
+from fedkg.model.objective import losses, make_batch
+from fedkg.model.training import Trainer, as_parameters, as_weights
+from fedkg.simulate.folder import ledger_settings
+
+CANDIDATES = 200
+SLICES = 5
+OVERFITTING_STEPS = 400
+OVERFITTED_LINKS = 250
+
+
+def auc(positives, negatives):
+    return float(mannwhitneyu(positives, negatives).statistic) / (len(positives) * len(negatives))
+
+
+class MembershipAttack:
+    """Knows the graph but for a few candidates at a time, and asks whose loss the updates lower most."""
+
+    def __init__(self, split, test, path_length):
+        graph = split.graph
+        keys = graph.pair_keys(graph.links)
+        # Test links leave each entity a neighbour, so the links that they are compared with must too.
+        degree = np.bincount(np.concatenate(np.divmod(np.unique(keys), graph.size)), minlength=graph.size)
+        outside = at_most(graph.encode(test), CANDIDATES)
+        inside = at_most(split.links[degree[split.links[:, [0, 2]]].min(axis=1) > 1], len(outside))
+        self._trials, labels = [], []
+        for first in range(min(SLICES, len(inside))):
+            held, absent = inside[first::SLICES], outside[first::SLICES]
+            view = graph.view(~np.isin(keys, graph.pair_keys(held)))
+            queries = both_ways(np.concatenate((held, absent)))
+            batch = make_batch(split, view, queries, 8, path_length, np.random.default_rng(0))
+            unsorted = np.argsort(np.argsort(queries[:, 0], kind="stable"))
+            self._trials.append((graph_features(graph, view), batch, unsorted))
+            labels += [True] * len(held) + [False] * len(absent)
+        self._inside = np.array(labels)
+
+    def auc(self, steps):
+        """`steps` are pairs of weights, before and after training."""
+        gain = sum(self._losses(before) - self._losses(after) for before, after in steps)
+        return auc(gain[self._inside], gain[~self._inside])
+
+    @torch.no_grad()
+    def _losses(self, weights):
+        parameters, parts = as_parameters(weights), []
+        for features, batch, unsorted in self._trials:
+            found = losses(parameters, pass_messages(parameters, features), batch)
+            parts.append((found.relation + found.link).cpu().numpy()[unsorted].reshape(2, -1).sum(axis=0))
+        return np.concatenate(parts)
+
+
+def published_steps(out, blueprint, seed):
+    """For each member, the global model and its update in each round in which it trained."""
+    steps = defaultdict(list)
+    with closing(open_ledger(ledger_settings(out), "")) as ledger:
+        for round_ in read_rounds(ledger):
+            base = blueprint.initial_weights(seed)
+            if round_["base"]:
+                base = stored_weights(out, round_["base"]["addresses"][0], blueprint)
+            for verdict in round_["verdicts"]:
+                steps[verdict["member"]].append(
+                    (base, stored_weights(out, verdict["addresses"][0], blueprint))
+                )
+    return steps
+
+
+def overfit(split, weights):
+    trainer = Trainer(split, as_parameters(weights), np.random.default_rng(0))
+    for _ in range(OVERFITTING_STEPS):
+        trainer.step(0.01)
+    return as_weights(trainer.parameters)
+
+
+def two_step_paths(split):
+    leaving = defaultdict(list)
+    for middle, step, end in both_ways(split.links).tolist():
+        leaving[middle].append((step, end))
+    return {(a ^ 1, b) for own in leaving.values() for (a, h), (b, t) in permutations(own, 2) if h != t}
+
+
+def rare_path_auc(splits, steps):
+    """Over the paths that at most half of the members hold: do their rows move more in holders' updates?"""
+    held = {member: two_step_paths(split) for member, split in splits.items()}
+    moved = {
+        member: np.mean([np.linalg.norm(b["path.steps"] - a["path.steps"], axis=2) for a, b in own], axis=0)
+        for member, own in steps.items()
+    }
+    found = []
+    for first, second in set().union(*held.values()):
+        camps = {True: [], False: []}
+        for member, rows in moved.items():
+            camps[(first, second) in held[member]].append(min(rows[first, 0], rows[second, 1]) / rows.max())
+        if len(camps[True]) <= len(camps[False]):
+            found.append(auc(camps[True], camps[False]))
+    return fmean(found)
+
+
+def attack_run(runs, federation, seed):
+    cell = Cell(federation, "fedkg", "none", 0, seed)
+    ensure_result(cell, runs)
+    paths = find_members(runs.members(federation, seed))
+    graphs = {member: read_graph(path) for member, path in paths.items()}
+    blueprint = blueprint_of(graphs)
+    splits = {member: Split(graph, blueprint.relations) for member, graph in graphs.items()}
+    steps = published_steps(cell.folder(runs) / "out", blueprint, seed)
+    attacks = {
+        member: MembershipAttack(split, read_test(paths[member]), blueprint.settings.path_length)
+        for member, split in splits.items()
+    }
+    members = list(splits)
+    own = {member: attacks[member].auc(steps[member]) for member in members}
+    control = [attacks[member].auc(steps[members[index - 1]]) for index, member in enumerate(members)]
+    victim = min(members, key=lambda member: abs(len(splits[member].links) - OVERFITTED_LINKS))
+    base = steps[victim][-1][0]
+    overfitted = attacks[victim].auc([(base, overfit(splits[victim], base))])
+    largest = max(members, key=lambda member: len(splits[member].links))
+    figures = fmean(own.values()), own[largest], max(own.values()), fmean(control), overfitted
+    return federation, seed, *figures, rare_path_auc(splits, steps)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="folder that holds federations/")
+    parser.add_argument("--work", type=Path, default=Path("build/bench"))
+    parser.add_argument("--federations", nargs="+", default=["marble", "ddb14-20"])
+    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
+    chosen = parser.parse_args()
+    runs = Runs(chosen.data, chosen.work)
+    print_table(
+        "AUC of attacks on published updates",
+        ("Federation", "Seed", "Triples: mean", "Largest member", "Worst", "Control", "Overfitted", "Paths"),
+        (attack_run(runs, federation, seed) for federation in chosen.federations for seed in chosen.seeds),
+    )
