@@ -2,13 +2,14 @@
 
 import csv
 import json
+import os
+import subprocess
 import sys
 from collections import Counter
 
 from fedkg.ledger.reading import read_round
-from tests.e2e.cluster import EXAMPLES, ROOT
+from tests.e2e.cluster import EXAMPLES, PATIENCE, ROOT
 from tests.e2e.schools import NAME
-from tests.servers.processes import run
 
 
 def rows_of(path):
@@ -51,9 +52,9 @@ def test_the_audit_passes(schools, tmp_path):
     }
     (tmp_path / "member.yaml").write_text(json.dumps(config))
     keys = dict(zip(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), schools.s3.keys[member], strict=True))
-    assert "The audit passed" in run(
-        sys.executable, "-m", "fedkg", "audit", tmp_path / "member.yaml", env=keys
-    )
+    command = [sys.executable, "-m", "fedkg", "audit", tmp_path / "member.yaml"]
+    said = subprocess.check_output(command, env=os.environ | keys, text=True, timeout=PATIENCE)
+    assert "The audit passed" in said
 
 
 def test_no_member_acted_twice_in_a_phase(schools):
