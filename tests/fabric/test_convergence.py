@@ -1,6 +1,7 @@
 """Four `fedkg member run` processes with the real model, and the commands around them."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -13,37 +14,45 @@ from fedkg.store.interface import NotStored
 from tests.fabric.federation import MEMBERS
 
 EXAMPLE = Path(__file__).parents[2] / "examples/schools"
+SMALL_MODEL = {"width": 16, "contextHops": 1, "pathLength": 2, "localEpochs": 1}
 
 
-@pytest.fixture
-def graphs(request):
-    folder = request.config.getoption("--members") or EXAMPLE
-    files = sorted(folder.absolute().glob("*.[ct]sv"))[: len(MEMBERS)]
-    return dict(zip(MEMBERS, files, strict=True))
+def pytest_generate_tests(metafunc):
+    """The real model is slow, so by default one run of a small one has stores of both kinds."""
+    if "on_fastdfs" in metafunc.fixturenames:
+        runs = (
+            {"s3": [], "fastdfs": MEMBERS}
+            if metafunc.config.getoption("--members")
+            else {"mixed": MEMBERS[:2]}
+        )
+        metafunc.parametrize("on_fastdfs", runs.values(), ids=runs)
 
 
-@pytest.mark.parametrize("kind", ["s3", "fastdfs"])
-def test_members_converge_on_one_model_and_the_audit_passes(federation, fastdfs, graphs, kind):
-    relations = sorted({relation for path in graphs.values() for relation in read_graph(path).relations})
-    spec = {"relations": [{"name": name} for name in relations]}
-    federation.configure(spec, graphs, None if kind == "s3" else fastdfs.settings())
+def test_members_converge_on_one_model_and_the_audit_passes(federation, fastdfs, on_fastdfs, pytestconfig):
+    folder = pytestconfig.getoption("--members")
+    files = sorted((folder or EXAMPLE).absolute().glob("*.[ct]sv"))[: len(MEMBERS)]
+    relations = sorted({relation for path in files for relation in read_graph(path).relations})
+    spec = {"relations": [{"name": name} for name in relations], "model": {} if folder else SMALL_MODEL}
+    stores = {member: fastdfs.settings()[member] for member in on_fastdfs}
+    federation.configure(spec, dict(zip(MEMBERS, files, strict=True)), stores)
     for member, config in federation.configs.items():
         federation.processes.start_module(member, "fedkg", ["member", "run", config])
     federation.wait_for_exit()
 
     status = federation.command("east", "status").stdout
     assert status.startswith("Converged in round")
-    models, audits = set(), set()
-    for member in MEMBERS:
+
+    def pull_and_audit(member):
         assert (federation.folder / member / "output/suggestions.csv").read_text().count("\n") > 1
         pulled = federation.folder / member / "global.safetensors"
         assert federation.command(member, "model", "pull", "--out", pulled).returncode == 0
-        models.add(pulled.read_bytes())
         audited = federation.command(member, "audit", "--strict")
         assert audited.returncode == 0, audited.stderr
-        audits.add(audited.stdout)
-    assert len(models) == len(audits) == 1
-    print(status.splitlines()[0], *audits, sep="\n")
+        return pulled.read_bytes(), audited.stdout
+
+    with ThreadPoolExecutor() as pool:
+        ((_, audit),) = set(pool.map(pull_and_audit, MEMBERS))
+    print(status.splitlines()[0], audit, sep="\n")
 
 
 def test_the_same_transactions_give_an_embedded_ledger_the_same_state(federation):

@@ -110,7 +110,10 @@ class Institutions:
         }
 
     def write_configs(self, folder, chaincode, spec, graphs, stores=None):
-        """A folder for each member, with its manifest and its config file. Returns those files by member."""
+        """A folder for each member, with its manifest and its config file. Returns those files by member.
+
+        Stores that `stores` does not name are on S3.
+        """
         configs = {}
         for member in self.members:
             own_s3 = {owner: self.s3_settings(member, owner, f"{chaincode}/") for owner in self.members}
@@ -119,7 +122,7 @@ class Institutions:
                 "member": member,
                 "graph": str(graphs[member]),
                 "ledger": self.ledger_settings(member, chaincode),
-                "stores": stores or own_s3,
+                "stores": own_s3 | (stores or {}),
             }
             manifest = {"kind": "Federation", "spec": {"members": self.members, **spec}}
             (folder / member).mkdir(parents=True)
