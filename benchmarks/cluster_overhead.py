@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks.flower_rounds import flower_round_seconds
 from benchmarks.round_overhead import RELATION, WEIGHT_BYTES, report, weight_count
 from fedkg.ledger.reading import read_round
-from tests.e2e.cluster import example, running_cluster
+from tests.e2e.cluster import building_images, example, running_cluster
 from tests.e2e.schools import ENDLESS, MEMBERS, Schools, running_schools
 
 TARGET = 2
@@ -64,7 +64,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=10)
     options = parser.parse_args()
     width = next(width for width in range(8, 513, 2) if 4 * weight_count(width) >= WEIGHT_BYTES)
-    with running_cluster() as cluster, running_schools(cluster) as schools:
+    with building_images() as images, running_cluster(images) as cluster, running_schools(cluster) as schools:
         load = os.getloadavg()[0]
         seconds = round_seconds(schools, width, options.rounds)
         megabytes = operator_megabytes(schools)

@@ -27,15 +27,28 @@ CLONE_NEWNET = 0x40000000
 
 
 @contextmanager
-def running_cluster():
-    """While it runs, this process is on the node's network, and reaches nothing outside it."""
+def building_images():
+    """Start the build. Gives a function that waits for it and returns the archives."""
     require(*PROGRAMS)
+    version = yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"]
+    with tempfile.TemporaryDirectory(prefix="fedkg-e2e-images-") as scratch:
+        folder = Path(os.environ.get("FEDKG_E2E_IMAGES", scratch))
+        folder.mkdir(exist_ok=True)
+        with subprocess.Popen(["unshare", "--mount", SCRIPTS / "images.sh", folder, version]) as build:
+
+            def built_images():
+                assert build.wait() == 0, "the images did not build"
+                return list(folder.glob("*.tar"))
+
+            yield built_images
+
+
+@contextmanager
+def running_cluster(built_images):
+    """While it runs, this process is on the node's network, and reaches nothing outside it."""
     with tempfile.TemporaryDirectory(prefix="fedkg-e2e-") as name:
         folder = Path(name)
-        images = Path(os.environ.get("FEDKG_E2E_IMAGES", folder / "images"))
-        images.mkdir(exist_ok=True)
-        version = yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"]
-        subprocess.run(["unshare", "--mount", SCRIPTS / "images.sh", images, version], check=True)
+        archives = built_images()
         # The node ends when its input closes, even if this process is killed.
         with subprocess.Popen(
             [SCRIPTS / "seal.sh", SCRIPTS / "node.sh", folder], stdin=subprocess.PIPE
@@ -44,7 +57,7 @@ def running_cluster():
             assert seal.poll() is None, "the node did not start"
             cluster = Cluster(folder, init=_child(_child(seal.pid)))
             with cluster.network():
-                for archive in images.glob("*.tar"):
+                for archive in archives:
                     cluster.on_node("ctr", "--namespace", "k8s.io", "images", "import", archive)
                 cluster.add_volumes(30)
                 yield cluster

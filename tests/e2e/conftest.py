@@ -2,15 +2,28 @@
 
 import pytest
 
-from tests.e2e.cluster import running_cluster
+from tests.e2e.cluster import building_images, running_cluster
 from tests.e2e.prometheus import Prometheus, pod_discovery, render_monitoring
 from tests.e2e.schools import MEMBERS, running_schools
 from tests.servers.processes import Processes
 
 
 @pytest.fixture(scope="session")
-def cluster():
-    with pytest.MonkeyPatch.context() as patch, running_cluster() as running:
+def images():
+    with building_images() as built_images:
+        yield built_images
+
+
+@pytest.fixture(scope="session", autouse=True)
+def build_early(request):
+    """The images build while the tests that need no node run."""
+    if any("images" in item.fixturenames for item in request.session.items):
+        request.getfixturevalue("images")
+
+
+@pytest.fixture(scope="session")
+def cluster(images):
+    with pytest.MonkeyPatch.context() as patch, running_cluster(images) as running:
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         yield running
 
