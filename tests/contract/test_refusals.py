@@ -8,7 +8,7 @@ from tests.contract.driver import Driver, address, names
 
 @pytest.fixture
 def driver():
-    return Driver(names(12)).found()
+    return Driver(names(14)).found()
 
 
 def test_a_non_member_is_refused(driver):
