@@ -31,6 +31,7 @@ def crashed(ready=False, **ending):
         ([crashed()], [], "Crashed"),
         ([], [{"reason": "FailedCreate", "message": "exceeded quota"}], "FailedCreate"),
         ([pod("Failed")], [], None),
+        ([pod("Pending")], [{"reason": "Unhealthy", "message": "Readiness probe failed"}], None),
     ],
 )
 def test_the_cause_is_named(pods, warnings, reason):

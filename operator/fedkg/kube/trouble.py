@@ -19,6 +19,8 @@ _REASONS: list[tuple[type[Exception], str]] = [
     (Unusable, "ModelUnavailable"),
 ]
 _STARTING = ("ContainerCreating", "PodInitializing", "CrashLoopBackOff")
+# A pod that is warming up fails its probe, and one that waited for a node keeps the event.
+_PASSING_EVENTS = ("Unhealthy", "FailedScheduling")
 _PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName")
 
 
@@ -83,7 +85,8 @@ def _container_trouble(container: Object) -> Trouble | None:
 
 
 def _latest(events: list[Object]) -> Trouble | None:
-    latest = max(events, key=lambda event: event.get("lastTimestamp") or "", default=None)
+    telling = (event for event in events if event["reason"] not in _PASSING_EVENTS)
+    latest = max(telling, key=lambda event: event.get("lastTimestamp") or "", default=None)
     return Trouble(latest["reason"], _text(latest)) if latest else None
 
 
