@@ -51,18 +51,15 @@ def graph_features(graph: IndexedGraph, view: View) -> GraphFeatures:
     sources, steps, _ = both_ways(view.links).T
     keys, tally = np.unique(sources * graph.step_count + steps, return_counts=True)
     owners, tally_step = np.divmod(keys, graph.step_count)
-    arrays: tuple[np.ndarray, ...] = (
-        *view.links.T,
-        graph.names.shapes,
-        offsets_of(owners, graph.size),
-        tally_step,
-    )
-    return GraphFeatures(*map(tensor, arrays), tensor(tally.astype(np.float32)))
+    tallies: list[np.ndarray] = [offsets_of(owners, graph.size), tally_step, tally.astype(np.float32)]
+    arrays: list[np.ndarray] = [*view.links.T, graph.names.shapes, *tallies]
+    return GraphFeatures(*map(tensor, arrays))
 
 
 def pair_features(graph: IndexedGraph, anchors: Ints, targets: Ints, paths: Paths) -> PairFeatures:
     names = compare_names(graph.names, anchors, targets)
     path_pair = np.repeat(np.arange(len(anchors)), np.diff(paths.start))
     scale = np.ones(len(path_pair), np.float32)
-    arrays = (anchors, targets, names, paths.start, path_pair, paths.kind, paths.strength, scale, paths.steps)
+    found: list[np.ndarray] = [paths.start, path_pair, paths.kind, paths.strength, scale, paths.steps]
+    arrays: list[np.ndarray] = [anchors, targets, names, *found]
     return PairFeatures(*map(tensor, arrays))
