@@ -37,7 +37,7 @@ class Fitter:
     def __init__(self, split: Split, blueprint: Blueprint, seed: int, learns_links: bool = True) -> None:
         self.split, self.blueprint, self.seed, self.learns_links = split, blueprint, seed, learns_links
         self.validator = Validator(split, blueprint.settings.path_length, learns_links)
-        self.steps = int(np.clip(18 * math.log2(len(split.links)), 80, 240))
+        self.steps = int(np.clip(18 * math.log2(len(split.links)), 80, 240 if learns_links else 190))
 
     def from_nothing(self, progress: Progress) -> Fitted:
         start = self._initial_weights()
