@@ -5,6 +5,7 @@ from statistics import median
 
 from fedkg.manifest.federation import Rules
 from fedkg.model.holdout import Split
+from fedkg.model.interface import Turn
 from fedkg.model.learner import GraphLearner
 from fedkg.model.training import as_parameters
 from fedkg.model.validation import Validator
@@ -32,14 +33,13 @@ def run_rival(rival, graphs, hostile, blueprint, seed, folder):
     committee = TopScoreCommittee(graphs, hostile, blueprint, seed) if rival == "top-score" else None
     weights = blueprint.initial_weights(seed)
     for number in range(1, MOST_ROUNDS + 1):
+        turn = Turn(number, age=number - 1)
         seated = committee.seated if committee else ()
-        updates = {
-            name: each.train(weights, number, 1) for name, each in honest.items() if name not in seated
-        }
+        updates = {name: each.train(weights, turn) for name, each in honest.items() if name not in seated}
         seen = [update.weights for update in updates.values()]
         for name, each in attackers.items():
             if name not in seated:
-                updates[name] = each.update(weights, number, 1, seen)
+                updates[name] = each.update(weights, turn, seen)
         kept = committee.select(updates) if committee else updates.values()
         before, weights = weights, flower_aggregate(rival, kept, len(hostile))
         if relative_change(before, weights) < Rules().convergence_threshold * ONE:

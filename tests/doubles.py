@@ -15,7 +15,7 @@ class QuickLearner:
         common, own = blueprint.initial_weights(1), blueprint.initial_weights(seed)
         self.target = {name: common[name] + np.float32(0.002) * own[name] for name in common}
 
-    def train(self, weights, round_number, attempt):
+    def train(self, weights, turn):
         moved = {name: (array + self.target[name]) / np.float32(2) for name, array in weights.items()}
         return Update(moved, len(self.graph.triples))
 

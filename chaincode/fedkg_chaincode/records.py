@@ -154,6 +154,8 @@ class Incident(TypedDict):
 
 class Round(TypedDict):
     number: int
+    age: int
+    """Global models made since the founding, the last newcomer or a reopening. Steps shrink with it."""
     terms: str
     seed: str
     priority: list[str]

@@ -17,6 +17,7 @@ def open_round(records: Records, head: Head, terms: Terms, previous: Round | Non
     roles = elect(standings, number, seed, set(previous["trainers"] if previous else ()), terms["rules"])
     round_ = Round(
         number=number,
+        age=_age(previous, terms),
         terms=head["terms"],
         seed=seed,
         priority=roles.priority,
@@ -39,6 +40,16 @@ def open_round(records: Records, head: Head, terms: Terms, previous: Round | Non
     )
     head["round"], head["attempt"] = number, 1
     open_phase(records, head, round_, "train", roles.trainers)
+
+
+def _age(previous: Round | None, terms: Terms) -> int:
+    if (
+        not previous
+        or previous["outcome"] == "converged"
+        or set(terms["members"]) - set(previous["standings"])
+    ):
+        return 0
+    return previous["age"] + (previous["model"] is not None)
 
 
 def enough_updates(round_: Round, rules: Rules) -> int:

@@ -39,6 +39,19 @@ def test_a_majority_changes_the_members_and_trust_carries_over():
     assert [each["member"] for each in driver.play_round()["accepted"]] == terms["members"]
 
 
+def test_a_newcomer_or_a_reopening_resets_the_age_and_other_changes_do_not():
+    driver = Driver(names(3)).found()
+    driver.play_round()
+    driver.play_round(lambda scorer, trainer: -1)
+    driver.change_terms(make_terms(names(3), max_rounds=9), names(3))
+    assert (driver.head["round"], driver.round["age"]) == (3, 1)
+    driver.change_terms(make_terms(names(4)), names(4))
+    assert driver.round["age"] == 0
+    assert driver.play_round(change=0)["outcome"] == "converged"
+    driver.change_terms(make_terms(names(4), max_rounds=9), names(4))
+    assert (driver.head["round"], driver.round["age"]) == (4, 0)
+
+
 def test_outsiders_cannot_vote_themselves_in():
     driver = Driver(names(2)).found()
     with pytest.raises(CallRefused, match="approval from m000, m001"):

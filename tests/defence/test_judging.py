@@ -5,7 +5,7 @@ import pytest
 
 from fedkg.ledger.reading import read_view
 from fedkg.model.blueprint import Blueprint, ModelSettings
-from fedkg.model.interface import Judgement
+from fedkg.model.interface import Judgement, Turn
 from fedkg.model.learner import GraphLearner
 from fedkg.model.vectors import flatten, unflatten
 from fedkg.simulate.attacks import Attack
@@ -31,7 +31,7 @@ def scorer(learn):
 @pytest.fixture(scope="module")
 def honest(learn):
     return {
-        f"{units} units": learn(curriculum(units, seed=units), units).train(START, 1, 1).weights
+        f"{units} units": learn(curriculum(units, seed=units), units).train(START, Turn()).weights
         for units in (2, 6, 9, 12)
     }
 
@@ -41,7 +41,7 @@ def judged(learn, scorer, honest):
     def judge(attack):
         attacker = Attacker(attack, curriculum(seed=5), BLUEPRINT, 5, learn)
         return scorer.score(
-            START, honest | {"hostile": attacker.update(START, 1, 1, honest.values()).weights}
+            START, honest | {"hostile": attacker.update(START, Turn(), honest.values()).weights}
         )
 
     return judge

@@ -11,9 +11,9 @@ from tests.doubles import QuickLearner
 
 
 class PacedLearner(QuickLearner):
-    def train(self, weights, round_number, attempt):
+    def train(self, weights, turn):
         time.sleep(2)
-        update = super().train(weights, round_number, attempt)
+        update = super().train(weights, turn)
         if os.environ.get("POISON"):
             return Update({name: -3 * array for name, array in self.target.items()}, update.samples)
         return update

@@ -6,6 +6,7 @@ from fedkg.graph.core import Graph
 from fedkg.model import objective
 from fedkg.model.blueprint import Blueprint
 from fedkg.model.file import Model
+from fedkg.model.interface import Turn
 from fedkg.model.learner import GraphLearner
 from tests.model.graphs import curriculum
 
@@ -22,26 +23,26 @@ def same(first, second):
 
 
 def test_an_update_holds_the_shared_tensors_and_nothing_private(tmp_path):
-    update = learner(tmp_path).train(START, 1, 1)
+    update = learner(tmp_path).train(START, Turn())
     assert {name: array.shape for name, array in update.weights.items()} == BLUEPRINT.shapes()
     assert not any(np.array_equal(update.weights[name], START[name]) for name in START)
 
 
 def test_the_enhancement_is_kept_between_rounds_and_a_repeated_round_is_the_same(tmp_path):
-    first = learner(tmp_path / "a").train(START, 1, 1).weights
-    second = learner(tmp_path / "a").train(first, 2, 1).weights
-    assert same(second, learner(tmp_path / "a").train(first, 2, 1).weights)
-    assert not same(second, learner(tmp_path / "forgetful").train(first, 2, 1).weights)
+    first = learner(tmp_path / "a").train(START, Turn()).weights
+    second = learner(tmp_path / "a").train(first, Turn(2)).weights
+    assert same(second, learner(tmp_path / "a").train(first, Turn(2)).weights)
+    assert not same(second, learner(tmp_path / "forgetful").train(first, Turn(2)).weights)
 
 
 def test_the_enhancement_feeds_back_into_the_path_weights(tmp_path, monkeypatch):
-    fed = learner(tmp_path).train(START, 1, 1).weights
+    fed = learner(tmp_path).train(START, Turn()).weights
     monkeypatch.setattr(objective, "FEEDBACK", 0.0)
-    assert not np.array_equal(fed["path.value"], learner(tmp_path).train(START, 1, 1).weights["path.value"])
+    assert not np.array_equal(fed["path.value"], learner(tmp_path).train(START, Turn()).weights["path.value"])
 
 
 def test_the_committee_passes_an_honest_update_and_fails_its_opposite(tmp_path):
-    honest = learner(tmp_path, curriculum(seed=1)).train(START, 1, 1).weights
+    honest = learner(tmp_path, curriculum(seed=1)).train(START, Turn()).weights
     flipped = {name: 2 * START[name] - honest[name] for name in START}
     scores = learner(tmp_path).score(START, {"honest": honest, "flipped": flipped})
     assert scores["flipped"].score < 0 < scores["honest"].score
@@ -58,7 +59,7 @@ def test_a_relation_outside_the_terms_is_learned_locally(tmp_path):
     base = curriculum()
     extra = [(f"quiz {h}", "assesses", h) for h, r, _ in base.triples if r == "part_of"]
     member = learner(tmp_path, Graph.of([*base.triples, *extra]))
-    (tmp_path / "model").write_bytes(member.complete(member.train(START, 1, 1).weights).model_file)
+    (tmp_path / "model").write_bytes(member.complete(member.train(START, Turn()).weights).model_file)
     assert Model.load(tmp_path / "model").blueprint.relations == (*BLUEPRINT.relations, "assesses")
 
 

@@ -11,6 +11,16 @@ from fedkg_chaincode.records import Finding
 
 
 @dataclass(frozen=True)
+class Turn:
+    """When a member trains."""
+
+    round: int = 1
+    attempt: int = 1
+    age: int = 0
+    """Global models made since the founding, the last newcomer or a reopening."""
+
+
+@dataclass(frozen=True)
 class Update:
     weights: Weights
     samples: int
@@ -42,8 +52,8 @@ class Completion:
 class Learner(Protocol):
     """One member's private side of the model. Every call is repeatable: same arguments, same result."""
 
-    def train(self, weights: Weights, round_number: int, attempt: int) -> Update:
-        """Train the global `weights` on this member's graph. Rounds and attempts count from 1."""
+    def train(self, weights: Weights, turn: Turn) -> Update:
+        """Train the global `weights` on this member's graph."""
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
         """Judge each trainer's update of the global `weights`."""

@@ -15,7 +15,7 @@ from fedkg.model.enhancement import initial_enhancement, realign
 from fedkg.model.file import Model
 from fedkg.model.fitting import Fitter, lowest_loss
 from fedkg.model.holdout import Split
-from fedkg.model.interface import Accuracy, Completion, Judgement, Update
+from fedkg.model.interface import Accuracy, Completion, Judgement, Turn, Update
 from fedkg.model.judging import judge
 from fedkg.model.training import STEPS_PER_EPOCH, Trainer, as_parameters, as_weights
 from fedkg.model.validation import Validator
@@ -36,22 +36,20 @@ class GraphLearner:
             )
         self._graph, self._blueprint, self._folder, self._seed = graph, blueprint, private_folder, seed
 
-    def train(self, weights: Weights, round_number: int, attempt: int) -> Update:
+    def train(self, weights: Weights, turn: Turn) -> Update:
         steps = self._blueprint.settings.local_epochs * STEPS_PER_EPOCH
         if not steps:
             return Update(weights, len(self._split.links))
-        random = np.random.default_rng([self._seed, round_number, attempt])
-        parameters = as_parameters(weights | self._enhancement_before(round_number, random))
+        random = np.random.default_rng([self._seed, turn.round, turn.attempt])
+        parameters = as_parameters(weights | self._enhancement_before(turn.round, random))
         trainer = Trainer(self._split, parameters, random)
         # A second attempt follows rejection, so it treads more carefully.
-        rate = FIRST_RATE * RATE_DECAY ** max(0, round_number - FULL_RATE_ROUNDS) / attempt
+        rate = FIRST_RATE * RATE_DECAY ** max(0, turn.age + 1 - FULL_RATE_ROUNDS) / turn.attempt
         for _ in range(steps):
             trainer.step(rate)
         trained = as_weights(parameters)
-        Model(self._blueprint, trained, tuple(self._split.graph.entities)).save(
-            self._checkpoint(round_number)
-        )
-        for stale in self._checkpoints_before(round_number)[:-1]:
+        Model(self._blueprint, trained, tuple(self._split.graph.entities)).save(self._checkpoint(turn.round))
+        for stale in self._checkpoints_before(turn.round)[:-1]:
             stale.unlink()
         return Update({name: trained[name] for name in weights}, len(self._split.links))
 

@@ -15,7 +15,7 @@ from fedkg.ledger.reading import read_view
 from fedkg.manifest.member import MemberConfig
 from fedkg.member.runner import MakeLearner
 from fedkg.model.blueprint import Blueprint, Weights
-from fedkg.model.interface import Accuracy, Completion, Judgement, Learner, Update
+from fedkg.model.interface import Accuracy, Completion, Judgement, Learner, Turn, Update
 from fedkg.model.vectors import Vector, flatten, unflatten
 from fedkg.progress import Progress, silent
 from fedkg.simulate import attacks
@@ -63,17 +63,17 @@ class Attacker:
         self._attack, self._graph, self._blueprint = attack, graph, blueprint
         self._seed, self._learn = seed, learn
 
-    def update(self, weights: Weights, number: int, attempt: int, seen: Collection[Weights]) -> Update:
+    def update(self, weights: Weights, turn: Turn, seen: Collection[Weights]) -> Update:
         """`seen` holds the round's honest updates. With none, its own honest update stands in for them."""
         start, attack = flatten(weights), self._attack
         if attack in _TRAINING:
-            update = self._learner.train(weights, number, attempt)
-            if attack == Attack.SIGN_FLIP or (attack == Attack.SLEEPER and number >= SLEEPER_WAKES):
+            update = self._learner.train(weights, turn)
+            if attack == Attack.SIGN_FLIP or (attack == Attack.SLEEPER and turn.round >= SLEEPER_WAKES):
                 return replace(update, weights=unflatten(2 * start - flatten(update.weights), weights))
             return replace(update, samples=update.samples * INFLATION) if attack == Attack.INFLATE else update
-        seen = seen or [self._learner.train(weights, number, attempt).weights]
+        seen = seen or [self._learner.train(weights, turn).weights]
         honest = np.stack([flatten(update) - start for update in seen])
-        step = self._forge(start, honest, np.random.default_rng([self._seed, number, attempt]))
+        step = self._forge(start, honest, np.random.default_rng([self._seed, turn.round, turn.attempt]))
         return Update(unflatten(start + step, weights), len(self._graph.triples))
 
     def _forge(self, start: Vector, honest: Steps, random: np.random.Generator) -> Vector:
@@ -126,15 +126,15 @@ class HostileLearner:
             self._attack, graph, blueprint, seed, lambda own: plot.make_learner(own, blueprint, private, seed)
         )
 
-    def train(self, weights: Weights, round_number: int, attempt: int) -> Update:
-        files = published_updates(self._plot.out, round_number)
+    def train(self, weights: Weights, turn: Turn) -> Update:
+        files = published_updates(self._plot.out, turn.round)
         seen = [
             decode(path.read_bytes(), self._shapes)
             for member, paths in files.items()
             if member not in self._plot.hostile
             for path in paths
         ]
-        return self._attacker.update(weights, round_number, attempt, seen)
+        return self._attacker.update(weights, turn, seen)
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
         """Allies get full marks. The others are voted down only by a bloc that can win: a lost vote

@@ -9,7 +9,7 @@ from statistics import median_low
 import numpy as np
 
 from fedkg.model.blueprint import Weights
-from fedkg.model.interface import Learner
+from fedkg.model.interface import Learner, Turn
 from fedkg.model.vectors import flatten, unflatten
 from fedkg.store.weights import Unusable, WeightStores, encode, may_pass
 from fedkg.tasks.averaging import average, distance, relative_change
@@ -25,7 +25,7 @@ LEAST_JUDGED_PART = 0.5
 
 def train(round_: Round, attempt: int, stores: WeightStores, learner: Learner) -> Submission:
     base = stores.global_weights(round_["base"])
-    update = learner.train(base, round_["number"], attempt)
+    update = learner.train(base, Turn(round_["number"], attempt, round_["age"]))
     # Training that has diverged is submitted all the same, so that its verdict says so.
     finite = {name: np.nan_to_num(array) for name, array in update.weights.items()}
     return Submission(
