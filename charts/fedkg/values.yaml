@@ -18,6 +18,9 @@ graph:
   # Columns and relation names, for files that need them.
   read: {}
 
+# Differential privacy for all that this member publishes, such as {epsilon: 8}. See docs/differential-privacy.md.
+privacy: {}
+
 ledger:
   # fabric, or embedded for a trial on sharedClaim.
   kind: fabric

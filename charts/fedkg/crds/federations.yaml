@@ -352,6 +352,9 @@ spec:
                 - attempt
                 type: object
                 description: What the operator has told the Job to do.
+              epsilonBudget:
+                type: number
+                description: The most privacy budget that Jobs may spend. Absent if privacy is off.
               results:
                 properties:
                   suggestions:
@@ -363,6 +366,9 @@ spec:
                   linkMrrJoined:
                     description: The same, with the federation's model.
                     type: number
+                  epsilonSpent:
+                    type: number
+                    description: Privacy budget spent. Absent if anything was published unprotected.
                 required:
                 - suggestions
                 - linkMrrAlone

@@ -20,6 +20,9 @@ read: {{ toJson .Values.graph.read }}
 {{- with .Values.graph.decisions }}
 decisions: {{ printf "/graph/%s" . | quote }}
 {{- end }}
+{{- with .Values.privacy }}
+privacy: {{ toJson . }}
+{{- end }}
 private: /data/private
 output: /data/output
 {{- end }}

@@ -41,11 +41,13 @@ def run(
     from fedkg.manifest.document import read_document
     from fedkg.manifest.member import MemberConfig
     from fedkg.monitoring.member import run_monitored
+    from fedkg.privacy.account import describe_spending
 
     settings = read_document(config, MemberConfig)
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("fedkg").setLevel(logging.INFO)
     run_monitored(settings, metrics_port, metrics_address, json_logs)
+    output.print(describe_spending(settings), soft_wrap=True)
     output.print(f"The model, the suggestions and the report are in {settings.output}.", soft_wrap=True)
 
 
@@ -54,12 +56,17 @@ def status(source: SourcePath = DEFAULT_CONFIG, number: RoundNumber = None) -> N
     """Show the round and phase, who is awaited and until when, verdicts with reasons, and trust."""
     from fedkg.cli.source import open_source
     from fedkg.ledger.reading import read_round, read_view
+    from fedkg.manifest.document import read_document
+    from fedkg.manifest.member import MemberConfig
     from fedkg.member.status import describe
+    from fedkg.privacy.account import describe_spending
 
     with open_source(source) as (member, ledger, _):
         view = read_view(ledger)
         state = describe(view, member)
         output.print(state.summary, soft_wrap=True)
+        if member:
+            output.print(describe_spending(read_document(source, MemberConfig)), soft_wrap=True)
         for name, fields in state.differences.items():
             output.print(f"The terms that {name} approves differ: {'; '.join(fields)}.", soft_wrap=True)
         if number is not None:

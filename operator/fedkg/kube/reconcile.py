@@ -74,7 +74,10 @@ class Reconciler:
         job = self._run_job(federation, wanted, completing=plan.open_number(view) is None)
         self._serve_results(federation, job.completed)
 
-        self._write(federation, status.federation_status(federation, me, view, rounds, task, job))
+        standing = status.federation_status(federation, me, view, rounds, task, job)
+        if privacy := self._config.privacy:
+            standing = standing.model_copy(update={"epsilon_budget": privacy.limit})
+        self._write(federation, standing)
         self._write_rounds(rounds, ledger, view, job.trouble)
         for surplus in plan.surplus_rounds(rounds, self._release.round_history_limit):
             self._mirror.delete(surplus)

@@ -57,6 +57,9 @@ class Results(Section):
     suggestions: int = Field(description="Number of suggested links.")
     link_mrr_alone: float = Field(description="Link MRR on this member's validation links, trained alone.")
     link_mrr_joined: float = Field(description="The same, with the federation's model.")
+    epsilon_spent: float | None = Field(
+        default=None, description="Privacy budget spent. Absent if anything was published unprotected."
+    )
 
 
 class FederationStatus(Status):
@@ -64,6 +67,9 @@ class FederationStatus(Status):
     round: int | None = Field(default=None, description="The ledger's latest round.")
     members: list[str] = Field(default=[], description="The members under the terms in force.")
     task: Assignment | None = Field(default=None, description="What the operator has told the Job to do.")
+    epsilon_budget: float | None = Field(
+        default=None, description="The most privacy budget that Jobs may spend. Absent if privacy is off."
+    )
     results: Results | None = Field(default=None, description="What the completion Job found.")
 
 

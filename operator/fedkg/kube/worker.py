@@ -4,6 +4,7 @@ It tells the operator how it ended through its termination message.
 """
 
 import logging
+import math
 import signal
 import sys
 import time
@@ -26,6 +27,7 @@ from fedkg.manifest.terms import to_terms
 from fedkg.member.decide import Task
 from fedkg.monitoring.monitor import Monitor
 from fedkg.monitoring.runner import MeasuredRunner
+from fedkg.privacy.account import spent_epsilon
 from fedkg.tasks.complete import read_receipt
 from fedkg_chaincode.records import Terms
 
@@ -62,7 +64,7 @@ def complete(runner: MeasuredRunner) -> None:
     _warm_up(runner, view["terms"])
     head = view["head"]
     _perform(runner, Task("complete", head["step"], head["round"], head["attempt"]))
-    _report(runner.config.output)
+    _report(runner.config.output, spent_epsilon(runner.config.private))
 
 
 def _warm_up(runner: MeasuredRunner, terms: Terms) -> None:
@@ -89,7 +91,7 @@ def _perform(runner: MeasuredRunner, task: Task) -> None:
     return runner.perform(task)
 
 
-def _report(output: Path) -> None:
+def _report(output: Path, epsilon: float) -> None:
     receipt = read_receipt(output)
     if receipt is None:
         raise FedkgError(f"{output}: the completion left no receipt")
@@ -97,6 +99,7 @@ def _report(output: Path) -> None:
         suggestions=receipt.suggestions,
         link_mrr_alone=round(receipt.alone.link_mrr, 4),
         link_mrr_joined=round(receipt.joined.link_mrr, 4),
+        epsilon_spent=epsilon if math.isfinite(epsilon) else None,
     )
     TERMINATION_LOG.write_text(results.model_dump_json())
 

@@ -9,6 +9,30 @@ from fedkg.graph.options import ReadOptions
 from fedkg.manifest.document import LocalPath, Section
 from fedkg.manifest.endpoints import LedgerSettings, StoreSettings
 
+MIN_EPSILON = 0.01
+MAX_EPSILON = 20
+
+
+class PrivacySettings(Section):
+    epsilon: float = Field(
+        ge=MIN_EPSILON, le=MAX_EPSILON, description="What one noisy graph may reveal about one triple."
+    )
+    budget: float | None = Field(
+        default=None,
+        allow_inf_nan=False,
+        description="The most epsilon to spend over all noisy graphs. With none, only one is drawn.",
+    )
+
+    @property
+    def limit(self) -> float:
+        return self.epsilon if self.budget is None else self.budget
+
+    @model_validator(mode="after")
+    def _affords_one_draw(self) -> Self:
+        if self.limit < self.epsilon:
+            raise ValueError("budget is below epsilon; raise it, or leave it out")
+        return self
+
 
 class MemberConfig(Section):
     api_version: Literal["fedkg.io/v1alpha1"] = Field(description="Version of this format.")
@@ -38,6 +62,9 @@ class MemberConfig(Section):
     )
     output: LocalPath = Field(
         default=Path("output"), validate_default=True, description="Folder for the model and the suggestions."
+    )
+    privacy: PrivacySettings | None = Field(
+        default=None, description="Differential privacy for all that this member publishes. Off by default."
     )
 
     @property

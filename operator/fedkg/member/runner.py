@@ -18,6 +18,9 @@ from fedkg.member.retention import prune
 from fedkg.member.secret import load_secret
 from fedkg.model.blueprint import Blueprint
 from fedkg.model.interface import Learner
+from fedkg.privacy.account import note_unprotected
+from fedkg.privacy.draws import Draws
+from fedkg.privacy.learner import PrivateLearner
 from fedkg.store.connect import open_stores
 from fedkg.store.interface import StoreError
 from fedkg.store.weights import RecentFiles, WeightStores
@@ -62,10 +65,7 @@ class Runner:
 
     def learner(self, terms: Terms) -> Learner:
         if self._learner is None:
-            seed = int.from_bytes(derive(self.secret, "training")[:4]) >> 1
-            self._learner = self._make_learner(
-                self.graph, from_terms(terms).blueprint(), self.config.private, seed
-            )
+            self._learner = self._new_learner(from_terms(terms).blueprint())
         return self._learner
 
     def perform(self, task: Task, view: View | None = None) -> None:
@@ -90,8 +90,21 @@ class Runner:
     def close(self) -> None:
         self.ledger.close()
 
+    def _new_learner(self, blueprint: Blueprint) -> Learner:
+        seed, private = int.from_bytes(derive(self.secret, "training")[:4]) >> 1, self.config.private
+        real = self._make_learner(self.graph, blueprint, private, seed)
+        if self.config.privacy is None:
+            return real
+        draws = Draws(self.config, self.graph, blueprint.relations, derive(self.secret, "noise"))
+        # A folder of its own, because parameters learned from the real graph would steer its updates.
+        return PrivateLearner(
+            real, lambda: self._make_learner(draws.noisy_graph(), blueprint, private / "noisy", seed)
+        )
+
     def _work(self, task: Task, terms: Terms, round_: Round, stores: WeightStores) -> Send:
         member = self.config.member
+        if self.config.privacy is None and task.kind != "aggregate":
+            note_unprotected(self.config.private)
         if task.kind == "train":
             submission = tasks.train(round_, task.attempt, stores, self.learner(terms))
             return Send("update", {"step": task.step, "content": submission})

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import get_args
 
-from prometheus_client import Counter, Histogram
+from prometheus_client import Counter, Gauge, Histogram
 
 from fedkg.errors import FedkgError
 from fedkg.ledger.reading import read_view
@@ -15,6 +15,7 @@ from fedkg.monitoring.calls import STORE_ERRORS, CallMetrics, MeasuredStore
 from fedkg.monitoring.monitor import Monitor
 from fedkg.monitoring.phases import WORK_BUCKETS
 from fedkg.monitoring.watch import STORE_SECONDS, StoreWatch, repeat
+from fedkg.privacy.account import spent_epsilon
 from fedkg.store.weights import WeightStores
 from fedkg.tasks.complete import read_receipt
 from fedkg_chaincode.records import View
@@ -41,6 +42,11 @@ class MeasuredRunner(Runner):
         self._failures = Counter(
             "fedkg_task_failures_total", "Tries of a task that failed.", ["task"], registry=registry
         )
+        Gauge(
+            "fedkg_privacy_spent_epsilon",
+            "Differential privacy budget spent. Infinite once anything is published unprotected.",
+            registry=registry,
+        ).set_function(lambda: spent_epsilon(self.config.private))
         for kind in get_args(TaskKind):
             self._durations.labels(kind)
             self._failures.labels(kind)
