@@ -45,6 +45,9 @@ def simulate(
             "relation-flip, alie, backdoor and free-ride. A wrong name lists them all.",
         ),
     ] = None,
+    epsilon: Annotated[
+        float | None, typer.Option(help="Rehearse differential privacy, at this epsilon for each triple.")
+    ] = None,
 ) -> None:
     """Run a federation to convergence, and write each member's model and suggestions."""
     from fedkg.simulate import run
@@ -52,7 +55,9 @@ def simulate(
 
     attacks = parse_hostile(hostile or ())
     with progress_bars() as progress:
-        result = run.simulate(members, out, seed, manifest, progress, workers=workers, hostile=attacks)
+        result = run.simulate(
+            members, out, seed, manifest, progress, workers=workers, hostile=attacks, epsilon=epsilon
+        )
     _print_result(result, out)
     if attacks:
         _print_rehearsal(result, attacks)

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 from fedkg.atomic import write_atomically
 from fedkg.errors import InputError
 from fedkg.manifest.endpoints import EmbeddedLedgerSettings, FolderStoreSettings, StoreSettings
-from fedkg.manifest.member import MemberConfig
+from fedkg.manifest.member import MemberConfig, PrivacySettings
 from fedkg_chaincode.state import canonical
 
 SHARED = "_shared"
@@ -38,7 +38,9 @@ def published_updates(out: Path, number: int) -> dict[str, list[Path]]:
     }
 
 
-def member_configs(out: Path, graphs: Mapping[str, Path]) -> dict[str, MemberConfig]:
+def member_configs(
+    out: Path, graphs: Mapping[str, Path], privacy: PrivacySettings | None = None
+) -> dict[str, MemberConfig]:
     stores = store_settings(out, graphs)
     return {
         member: MemberConfig(
@@ -50,6 +52,7 @@ def member_configs(out: Path, graphs: Mapping[str, Path]) -> dict[str, MemberCon
             graph=graph,
             private=out / member / "private",
             output=out / member,
+            privacy=privacy,
         )
         for member, graph in graphs.items()
     }
@@ -82,7 +85,7 @@ def _refuse_other_content(out: Path, marker: bytes) -> None:
     if (out / _MARKER).exists():
         if (out / _MARKER).read_bytes() != marker:
             raise InputError(
-                f"{out}: it holds another run, with other graphs, terms, seed or attacks. "
+                f"{out}: it holds another run, with other graphs, terms, seed, attacks or epsilon. "
                 "Choose another folder, or delete this one."
             )
     elif any(not entry.name.startswith(".") for entry in out.glob("*")):

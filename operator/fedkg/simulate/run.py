@@ -18,11 +18,13 @@ from fedkg.graph.read import find_members, read_graph
 from fedkg.ledger.connect import open_ledger
 from fedkg.ledger.interface import Ledger
 from fedkg.ledger.reading import read_head, read_rounds, read_view
+from fedkg.manifest.member import MAX_EPSILON, MIN_EPSILON, PrivacySettings
 from fedkg.manifest.terms import to_terms
 from fedkg.member.decide import Identity, Send, Task, Timing, decide
 from fedkg.member.runner import MakeLearner, graph_learner
 from fedkg.member.secret import load_secret
 from fedkg.model.interface import Accuracy
+from fedkg.privacy.response import Domain, require_workable
 from fedkg.progress import Progress, silent
 from fedkg.simulate.attacks import Attack
 from fedkg.simulate.folder import SHARED, claimed, member_configs
@@ -30,7 +32,7 @@ from fedkg.simulate.rehearsal import HostileLearner, Plot, check_hostile
 from fedkg.simulate.terms import simulation_spec
 from fedkg.simulate.workers import Workers
 from fedkg.tasks.complete import read_receipt
-from fedkg_chaincode.records import ONE, Round
+from fedkg_chaincode.records import ONE, Round, Terms
 from fedkg_chaincode.state import canonical, digest
 
 log = logging.getLogger(__name__)
@@ -69,12 +71,14 @@ def simulate(
     workers: int | None = None,
     make_learner: MakeLearner = graph_learner,
     hostile: Mapping[str, Attack] = MappingProxyType({}),
+    epsilon: float | None = None,
 ) -> Simulation:
     """Federate the graphs in the folder `members`. Run again with the same arguments, it resumes.
 
     The terms come from `manifest`, else from `members`/federation.yaml, else from the defaults. The result
     does not depend on `workers`. `make_learner` is called in worker processes, so it must be importable.
-    The members in `hostile` carry out the attacks given there, and collude on the committee.
+    The members in `hostile` carry out the attacks given there, and collude on the committee. With
+    `epsilon`, every member publishes under differential privacy.
     """
     paths, graphs = _read_members(members, out)
     check_hostile(hostile, graphs, members)
@@ -84,14 +88,16 @@ def simulate(
         name: [each.triples, each.valid, each.unlinked, dict(each.labels)] for name, each in graphs.items()
     }
     largest_first = sorted(graphs, key=lambda member: -len(graphs[member].triples))
-    configs = member_configs(out.absolute(), {member: paths[member].absolute() for member in largest_first})
+    privacy = None if epsilon is None else _privacy(epsilon, paths, graphs, terms)
+    files = {member: paths[member].absolute() for member in largest_first}
+    configs = member_configs(out.absolute(), files, privacy)
     count = min(workers or min(_cores(), MAX_WORKERS), len(configs))
     learners: dict[str, MakeLearner] = dict.fromkeys(configs, make_learner)
     for member in hostile:
         plot = Plot(hostile, configs[member], out.absolute(), make_learner)
         learners[member] = partial(HostileLearner, plot)
 
-    with claimed(out, digest([seed, terms, contents, hostile])), ExitStack() as stack:
+    with claimed(out, digest([seed, terms, contents, hostile, epsilon])), ExitStack() as stack:
         pool = stack.enter_context(closing(Workers(configs, learners, count)))
         everyone = []
         for member, config in configs.items():
@@ -122,6 +128,19 @@ def _read_members(members: Path, out: Path) -> tuple[dict[str, Path], dict[str, 
         for note in graph.notes:
             log.warning("%s: %s", member, note)
     return paths, graphs
+
+
+def _privacy(
+    epsilon: float, paths: Mapping[str, Path], graphs: Mapping[str, Graph], terms: Terms
+) -> PrivacySettings:
+    """Checked before the output folder is claimed, so that it stays free for a better epsilon."""
+    if not MIN_EPSILON <= epsilon <= MAX_EPSILON:
+        raise InputError(f"--epsilon {epsilon:g}: give a number from {MIN_EPSILON} to {MAX_EPSILON}.")
+    relations = [relation["name"] for relation in terms["relations"]]
+    domains = {member: Domain.of(graph, relations) for member, graph in graphs.items()}
+    largest = max(domains, key=lambda member: domains[member].size)
+    require_workable(domains[largest], epsilon, paths[largest])
+    return PrivacySettings(epsilon=epsilon)
 
 
 def _drive(
