@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import ablation, accuracy, quality, scale, speed
+from benchmarks import ablation, accuracy, differential_privacy, quality, scale, speed
 from benchmarks.runs import Runs
 
 TABLES = {
@@ -16,6 +16,7 @@ TABLES = {
         quality.evidence,
         quality.planted_errors,
         ablation.ablation,
+        differential_privacy.differential_privacy,
         speed.commands,
         scale.shapes,
         scale.growth,
