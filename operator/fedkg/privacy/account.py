@@ -74,7 +74,7 @@ def compose(epsilons: Sequence[float]) -> float:
 
     enable_features("contrib")
     draws = [make_randomized_response_bool(keep_probability(epsilon)) for epsilon in epsilons]
-    return round(float(make_composition(draws).map(1)), DECIMALS)
+    return round(float(make_composition(draws).map(1)), DECIMALS)  # type: ignore[no-untyped-call]
 
 
 def note_unprotected(private: Path) -> None:
