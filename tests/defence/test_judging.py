@@ -66,6 +66,23 @@ def test_an_attack_fails_and_the_honest_pass_the_smallest_included(judged, attac
     assert min(each.score for each in scores.values()) > 0
 
 
+def test_a_backdoor_on_a_path_that_no_honest_graph_has_is_found(tmp_path_factory):
+    blueprint = Blueprint(("assesses", *BLUEPRINT.relations, "requires"))
+
+    def learn(graph, seed=0):
+        return GraphLearner(graph, blueprint, tmp_path_factory.mktemp("private"), seed)
+
+    attacker = Attacker(Attack.BACKDOOR, curriculum(30, seed=5), blueprint, 5, learn)
+    schools = {str(seed): learn(curriculum(30, seed=seed), seed) for seed in range(3)}
+    weights = schools["0"].train(blueprint.initial_weights(0), Turn()).weights
+    updates = {name: school.train(weights, Turn()).weights for name, school in schools.items()}
+    planted = attacker.update(weights, Turn(), ()).weights
+    scores = learn(curriculum(30, seed=9)).score(weights, updates | {"hostile": planted})
+    hostile = scores.pop("hostile")
+    assert (hostile.score < 0, hostile.finding) == (True, "forcing")
+    assert min(each.score for each in scores.values()) > 0
+
+
 def test_a_copy_and_its_original_share_their_marks(judged):
     twins = {name: each.score for name, each in judged(Attack.COPY).items() if each.finding == "duplicated"}
     assert len(twins) == 2 and "hostile" in twins

@@ -60,6 +60,6 @@ def test_a_pair_is_hidden_whole_unless_validation_splits_pairs(mirror_may_be_kno
     triples = Graph.of([*chain, *((t, r, h) for h, r, t in chain[1:])]).triples
     valid = Triple("n1", "near", "n0") if mirror_may_be_known else Triple("n5", "near", "n9")
     split = Split(Graph(triples, (valid,)), ["near"])
-    hidden = next(training.hidden_slices(split, np.random.default_rng(0)))
+    hidden = next(training.hidden_slices(split, split.learnable, np.random.default_rng(0)))
     pairs = split.graph.pair_keys(split.graph.links)
     assert np.isin(pairs[hidden], pairs[~hidden]).any() == mirror_may_be_known

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fedkg.graph.core import Graph, Triple
 from fedkg.model.compiled import Ints, Mask
@@ -28,6 +29,11 @@ class Split:
             self.learnable = ~_hold_out(graph)
             self.valid = graph.links[~self.learnable]
         self.links = graph.links[self.learnable]
+
+    @property
+    def judged_on(self) -> Ints:
+        """A graph too sparse to spare a link, such as a star, is judged on the links it has."""
+        return self.valid if len(self.valid) else self.links
 
     @cached_property
     def view(self) -> View:
@@ -62,16 +68,22 @@ def validation_part(graph: Graph) -> tuple[Graph, tuple[Triple, ...]]:
     return replace(graph, triples=tuple(compress(graph.triples, ~held))), tuple(compress(graph.triples, held))
 
 
+def pair_hashes(graph: IndexedGraph, ends: Ints, key: bytes = b"") -> NDArray[np.uint64]:
+    """A number for each pair that depends on its names alone, so that a choice made by it outlasts edits."""
+    digests = (hashlib.blake2b(name.encode(), digest_size=8, key=key).digest() for name in graph.entities)
+    hashes = np.frombuffer(b"".join(digests), "<u8")
+    products: NDArray[np.uint64] = hashes[ends.min(axis=1)] * (hashes[ends.max(axis=1)] | np.uint64(1))
+    return products
+
+
 def _hold_out(graph: IndexedGraph) -> Mask:
-    """Whole pairs, chosen by a hash of their names so that the choice outlasts edits. No entity loses all."""
+    """Whole pairs. No entity loses all of its links."""
     keys, pair_of = np.unique(graph.pair_keys(graph.links), return_inverse=True)
     ends = np.stack(np.divmod(keys, graph.size), axis=1)
-    digests = b"".join(hashlib.blake2b(name.encode(), digest_size=8).digest() for name in graph.entities)
-    hashes = np.frombuffer(digests, "<u8")[ends]
     degree = np.bincount(ends.ravel(), minlength=graph.size)
     held = np.zeros(len(keys), np.bool_)
     wanted = min(max(1, int(HELD_OUT_SHARE * len(keys))), MOST_HELD_OUT)
-    for pair in np.argsort(hashes[:, 0] * (hashes[:, 1] | np.uint64(1)), kind="stable"):
+    for pair in np.argsort(pair_hashes(graph, ends), kind="stable"):
         if degree[ends[pair]].min() > 1:
             held[pair] = True
             degree[ends[pair]] -= 1

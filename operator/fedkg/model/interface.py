@@ -18,6 +18,7 @@ class Turn:
     attempt: int = 1
     age: int = 0
     """Global models made since the founding, the last newcomer or a reopening."""
+    trainers: int = 1
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ Members' graphs differ, so an honest update often raises another member's loss. 
 whether an update stands out from the round's others. A test gives a strain, which is 1 at its limit.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from fedkg.model.blueprint import Weights
 from fedkg.model.interface import Judgement
 from fedkg.model.training import as_parameters
-from fedkg.model.validation import Validator
+from fedkg.model.triggers import TriggerSearch
+from fedkg.model.validation import RUINOUS_LOSS, Validator
 from fedkg.model.vectors import Vector, flatten, unflatten
 from fedkg_chaincode.records import Finding
 
@@ -23,13 +24,16 @@ TOLERATED_RISE = np.array([0.5, 1.25])
 TOLERATED_REVERSAL = 0.08
 STANDARD_ERRORS = 1.5
 TOLERATED_OPPOSITION = 0.1
+SUSPECT_PULL = 0.05
+TOLERATED_FORCING = 0.45
 TWIN_COSINE = 0.9
 SHORTEST_STEP = 0.05
 LEAST_FOOTPRINT = 0.06
-RUINOUS_LOSS = 1e9
 
 
-def judge(validator: Validator, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
+def judge(
+    validator: Validator, search: TriggerSearch, weights: Weights, updates: Mapping[str, Weights]
+) -> dict[str, Judgement]:
     start = flatten(weights)
     steps = np.stack([flatten(update) - start for update in updates.values()])
     if not steps.any():
@@ -49,6 +53,7 @@ def judge(validator: Validator, weights: Weights, updates: Mapping[str, Weights]
         "harmful": _harm(before, forward.mean(axis=2)),
         "opposed": _opposition(cosines, twins),
         "reversed": _reversal(before, (forward - backward).sum(axis=1)),
+        "forcing": _forcing(search, updates.values(), unflatten(start + np.median(steps, axis=0), weights)),
     }
     return {
         trainer: _judgement({finding: each[row] for finding, each in strains.items()}, twins[row].sum())
@@ -80,6 +85,18 @@ def _reversal(before: Vector, gaps: Table) -> Vector:
     links = gaps.shape[1] / 2  # Each is asked from both ends.
     sure = gaps.mean(axis=1) - STANDARD_ERRORS * gaps.std(axis=1) / np.sqrt(links)
     return np.asarray(sure / (TOLERATED_REVERSAL * (before.sum() + 1)))
+
+
+def _forcing(search: TriggerSearch, updates: Iterable[Weights], typical: Weights) -> Vector:
+    """How far the update's most suspect path sways it beyond the typical update."""
+    reference = as_parameters(typical)
+    usual_pulls, strains = search.pulls(reference), []
+    for update in map(as_parameters, updates):
+        excess, own, usual = search.pulls(update) - usual_pulls, 0.0, 0.0
+        if excess.max() > SUSPECT_PULL:
+            own, usual = search.forced_shares(search.strongest(excess), update, reference)
+        strains.append((own - usual) / TOLERATED_FORCING)
+    return np.array(strains)
 
 
 def _opposition(cosines: Table, twins: NDArray[np.bool_]) -> Vector:

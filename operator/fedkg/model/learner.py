@@ -11,19 +11,24 @@ from fedkg.errors import InputError
 from fedkg.graph.core import Graph, Triple
 from fedkg.model.blueprint import Blueprint, Weights
 from fedkg.model.completer import Completer
+from fedkg.model.discretion import Discretion
 from fedkg.model.enhancement import initial_enhancement, realign
 from fedkg.model.file import Model
-from fedkg.model.fitting import Fitter, lowest_loss
+from fedkg.model.fitting import Fitter, surest
 from fedkg.model.holdout import Split
 from fedkg.model.interface import Accuracy, Completion, Judgement, Turn, Update
 from fedkg.model.judging import judge
-from fedkg.model.training import STEPS_PER_EPOCH, Trainer, as_parameters, as_weights
-from fedkg.model.validation import Validator
+from fedkg.model.training import LINK_QUERIES, STEPS_PER_EPOCH, Trainer, as_parameters, as_weights
+from fedkg.model.triggers import TriggerSearch
+from fedkg.model.validation import FOR_SCORING, Validator
 from fedkg.progress import Progress, silent
 
 FIRST_RATE = 0.02
 FULL_RATE_ROUNDS = 7
-RATE_DECAY = 0.4
+RATE_DECAY = 0.3
+QUERIES_OF_ALL_TRAINERS = 1600
+"""Averaging cancels the noise of small batches, so many trainers need fewer ranked queries each."""
+FEWEST_QUERIES = 96
 AFTER_ALL_ROUNDS = 999_999
 
 
@@ -42,19 +47,27 @@ class GraphLearner:
             return Update(weights, len(self._split.links))
         random = np.random.default_rng([self._seed, turn.round, turn.attempt])
         parameters = as_parameters(weights | self._enhancement_before(turn.round, random))
-        trainer = Trainer(self._split, parameters, random)
+        trainer = Trainer(
+            self._split,
+            parameters,
+            random,
+            link_queries=int(np.clip(QUERIES_OF_ALL_TRAINERS // turn.trainers, FEWEST_QUERIES, LINK_QUERIES)),
+            spares_last_links=True,
+            discretion=self._discretion,
+        )
+        settling = max(0, turn.age + 1 - FULL_RATE_ROUNDS)
         # A second attempt follows rejection, so it treads more carefully.
-        rate = FIRST_RATE * RATE_DECAY ** max(0, turn.age + 1 - FULL_RATE_ROUNDS) / turn.attempt
-        for _ in range(steps):
+        rate = FIRST_RATE * RATE_DECAY**settling / turn.attempt
+        for _ in range(steps // 2 if settling else steps):
             trainer.step(rate)
         trained = as_weights(parameters)
         Model(self._blueprint, trained, tuple(self._split.graph.entities)).save(self._checkpoint(turn.round))
         for stale in self._checkpoints_before(turn.round)[:-1]:
             stale.unlink()
-        return Update({name: trained[name] for name in weights}, len(self._split.links))
+        return Update({name: trained[name] for name in weights}, int(self._discretion.taught.sum()))
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
-        return judge(self._validator, weights, updates)
+        return judge(self._validator, self._trigger_search, weights, updates)
 
     def accuracy(self, weights: Weights) -> Accuracy:
         return self._validator.accuracy(as_parameters(weights))
@@ -70,12 +83,15 @@ class GraphLearner:
         )
         alone = fitter.from_nothing(progress)
         enhancement = self._enhancement_before(AFTER_ALL_ROUNDS, np.random.default_rng(self._seed))
-        best = lowest_loss([fitter.from_shared(weights | enhancement, progress), alone])
+        best = surest([*fitter.from_shared(weights | enhancement, progress), alone])
         model = fitter.finish(best)
         return Completion(
             model.to_bytes(),
             Completer(self._graph, model).suggest(rejected=rejected, progress=progress),
-            *(fitter.validator.accuracy(as_parameters(fitter.blended(fitted))) for fitted in (alone, best)),
+            *(
+                fitter.validator.accuracy(as_parameters(each))
+                for each in (fitter.blended(alone), model.weights)
+            ),
         )
 
     @cached_property
@@ -83,8 +99,16 @@ class GraphLearner:
         return Split(self._graph, self._blueprint.relations)
 
     @cached_property
+    def _discretion(self) -> Discretion:
+        return Discretion(self._split, self._blueprint.settings.path_length, self._seed)
+
+    @cached_property
     def _validator(self) -> Validator:
-        return Validator(self._split, self._blueprint.settings.path_length)
+        return Validator(self._split, self._blueprint.settings.path_length, FOR_SCORING)
+
+    @cached_property
+    def _trigger_search(self) -> TriggerSearch:
+        return TriggerSearch(self._split, self._blueprint.settings.path_length, self._seed)
 
     def _enhancement_before(self, round_number: int, random: np.random.Generator) -> Weights:
         """Read from an earlier round's file, so that a round repeated after a crash starts as it did."""

@@ -48,12 +48,17 @@ def find_paths(
         parts = list(run(trace, np.array_split(anchors, threads), np.array_split(targets, threads)))
     counts, codes, sums, witness = map(np.concatenate, zip(*parts, strict=True))
     kind, kinds = _number(codes)
-    strength = np.empty((len(codes), STRENGTH_FEATURES), np.float32)
+    steps = kinds[:, None] // step_count ** np.arange(length) % step_count
+    return Paths(np.append(0, counts.cumsum()), kind, strengths(sums), witness, steps)
+
+
+def strengths(sums: Floats) -> Floats:
+    """From the count and the specificity of each kind's paths."""
+    strength = np.empty((len(sums), STRENGTH_FEATURES), np.float32)
     strength[:, 0] = 1
     strength[:, 1] = np.log(sums[:, 0])
     strength[:, 2] = np.log(sums[:, 1]) / 2 + 1
-    steps = kinds[:, None] // step_count ** np.arange(length) % step_count
-    return Paths(np.append(0, counts.cumsum()), kind, strength, witness, steps)
+    return strength
 
 
 @compiled

@@ -1,5 +1,6 @@
 """Gradient steps on a member's graph. Each step hides a slice of the links and learns to restore it."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from torch.optim.adamw import adamw
 
 from fedkg.model.blueprint import Weights
 from fedkg.model.compiled import Ints, Mask
+from fedkg.model.discretion import Discretion
 from fedkg.model.enhancement import PRIVATE
 from fedkg.model.features import graph_features, tensor
 from fedkg.model.holdout import Split
@@ -20,6 +22,7 @@ STEPS_PER_EPOCH = 10
 NEGATIVES_PER_POOL = 5
 LINK_QUERIES = 384
 """A step learns every hidden link's relation, but ranks answers for only this many: each costs 20 pairs."""
+LAST_LINKS_HIDDEN = 0.1
 PAIRS_AT_ONCE = 32768
 SMALL_GRAPH = 3000
 """Graphs up to this many links get the next two in full. Larger ones overfit less, and get less."""
@@ -36,15 +39,15 @@ def as_weights(parameters: Parameters) -> Weights:
     return {name: value.detach().cpu().numpy().copy() for name, value in parameters.items()}
 
 
-def hidden_slices(split: Split, random: np.random.Generator) -> Iterator[Mask]:
-    """Endless; each epoch hides every learnable link once."""
-    groups = np.unique(split.groups[split.learnable])
-    slice_count = min(STEPS_PER_EPOCH, len(groups))
+def hidden_slices(split: Split, taught: Mask, random: np.random.Generator) -> Iterator[Mask]:
+    """Endless. Each has about a tenth of the graph, and all taught links come up before any does again."""
+    groups = np.unique(split.groups[taught])
+    slice_count = min(math.ceil(STEPS_PER_EPOCH * taught.sum() / len(split.links)), len(groups))
     slice_of = np.zeros(len(split.groups), np.int64)
     while True:
         slice_of[random.permutation(groups)] = np.arange(len(groups)) % slice_count
         for index in range(slice_count):
-            yield split.learnable & (slice_of[split.groups] == index)
+            yield taught & (slice_of[split.groups] == index)
 
 
 @dataclass
@@ -53,9 +56,15 @@ class Trainer:
     parameters: Parameters
     random: np.random.Generator
     learns_links: bool = True
+    link_queries: int = LINK_QUERIES
+    spares_last_links: bool = False
+    """Seldom hide an entity's last link. An entity left bare gives the answer away, so this teaches more,
+    but from fewer links: one small graph alone has too few to spare."""
+    discretion: Discretion | None = None
 
     def __post_init__(self) -> None:
-        self._slices = hidden_slices(self.split, self.random)
+        taught = self.discretion.taught if self.discretion else self.split.learnable
+        self._slices = hidden_slices(self.split, taught, self.random)
         self._restraint = float(np.clip(SMALL_GRAPH / len(self.split.links), 0.1, 1))
         self._moments = {
             name: (torch.zeros_like(value), torch.zeros_like(value), value.new_zeros(()))
@@ -72,12 +81,16 @@ class Trainer:
     def _accumulate_gradients(self) -> None:
         split, p = self.split, self.parameters
         hidden = next(self._slices)
+        if self.spares_last_links:
+            hidden = self._without_last_links(hidden)
         view = split.graph.view(split.learnable & ~hidden)
         messages = pass_messages(p, graph_features(split.graph, view))
         # Batches go one at a time to bound memory, and share one backward pass over the graph.
         cut = messages.detach().requires_grad_()
         queries = self._queries(split.graph.links[hidden])
-        ranked = min(len(queries), LINK_QUERIES) if self.learns_links else 0
+        ranked = min(len(queries), self.link_queries) if self.learns_links else 0
+        if len(queries) <= 2 * ranked:
+            queries = queries[:ranked]  # A batch for so few more would cost more than it teaches.
         starts = range(ranked, len(queries), PAIRS_AT_ONCE)
         parts = [
             (queries[:ranked], NEGATIVES_PER_POOL),
@@ -89,15 +102,24 @@ class Trainer:
                 batch = make_batch(split, view, part, per_pool, p["path.steps"].shape[1], self.random)
                 kept = self.random.random(len(batch.pairs.path_scale), np.float32) >= dropout
                 batch.pairs.path_scale.mul_(tensor(kept) / (1 - dropout))
+                if self.discretion:
+                    batch = batch._replace(pairs=self.discretion.with_decoys(batch.pairs, self.random))
                 loss = losses(p, cut, batch, blend)
                 total = loss.relation.sum() / len(queries) + (loss.link + loss.enhanced).mean()
                 torch.autograd.backward(total)
         torch.autograd.backward(messages, cut.grad)
 
+    def _without_last_links(self, hidden: Mask) -> Mask:
+        split, ends = self.split, self.split.graph.links[:, ::2]
+        degree = np.bincount(ends[split.learnable & ~hidden].ravel(), minlength=split.graph.size)
+        anyway = self.random.random(len(ends))[split.groups] < LAST_LINKS_HIDDEN
+        fewer: Mask = hidden & (degree[ends].all(axis=1) | anyway)
+        return fewer if fewer.any() else hidden
+
     def _queries(self, links: Ints) -> Ints:
         """Each link from either end, in random order; from one end only where there are plenty."""
         queries = np.stack((links, reversed_links(links)))
-        if len(links) > LINK_QUERIES:
+        if len(links) > self.link_queries:
             queries = queries[self.random.integers(2, size=len(links)), np.arange(len(links))]
         return self.random.permutation(queries.reshape(-1, 3))
 

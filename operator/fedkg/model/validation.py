@@ -1,10 +1,12 @@
 """How well parameters do on a member's validation links."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
+from fedkg.model.compiled import Floats
 from fedkg.model.evaluation import Ranking, at_most, link_ranks, relation_ranks
 from fedkg.model.features import graph_features
 from fedkg.model.holdout import Split
@@ -14,31 +16,41 @@ from fedkg.model.network import Parameters, pass_messages
 from fedkg.model.objective import Losses, losses, make_batch
 from fedkg.model.scoring import Scorer
 
-LOSS_LINKS = 250
-RELATION_LOSS_LINKS = 5000
-NEGATIVES_PER_POOL = 8
 RANKED_PAIRS = 500_000
+RUINOUS_LOSS = 1e9
+"""Stands for a loss that overflowed."""
+
+
+class Sample(NamedTuple):
+    """How many links a loss is measured on, and against how many wrong answers from each pool."""
+
+    links: int
+    per_pool: int
+
+
+FOR_LINKS = Sample(250, 8)
+FOR_RELATIONS = Sample(5000, 0)
+FOR_SCORING = Sample(100, 2)
+"""A scorer tries every update twice, and looks for gross differences only."""
 
 
 class Validator:
     """Features and wrong answers are drawn once, so that every candidate meets the same test."""
 
-    def __init__(self, split: Split, path_length: int, learns_links: bool = True) -> None:
-        self._split = split
-        # A graph too sparse to spare a link, such as a star, is judged on the links it has.
-        self._links = split.valid if len(split.valid) else split.links
-        queries = both_ways(at_most(self._links, LOSS_LINKS if learns_links else RELATION_LOSS_LINKS))
-        per_pool = NEGATIVES_PER_POOL * learns_links
-        self._batch = make_batch(split, split.view, queries, per_pool, path_length, np.random.default_rng(0))
+    def __init__(self, split: Split, path_length: int, sample: Sample) -> None:
+        self._split, self._links = split, split.judged_on
+        queries = both_ways(at_most(self._links, sample.links))
+        random = np.random.default_rng(0)
+        self._batch = make_batch(split, split.view, queries, sample.per_pool, path_length, random)
         self._graph = graph_features(split.graph, split.view)
 
     @torch.no_grad()
     def losses(self, parameters: Parameters, blend: float = 0.0) -> Losses:
         return losses(parameters, pass_messages(parameters, self._graph), self._batch, blend)
 
-    def loss(self, parameters: Parameters) -> float:
+    def loss_by_query(self, parameters: Parameters) -> Floats:
         found = self.losses(parameters)
-        return float((found.relation + found.link).mean())
+        return np.fmin((found.relation + found.link).cpu().numpy(), RUINOUS_LOSS)
 
     def accuracy(self, parameters: Parameters) -> Accuracy:
         scorer = Scorer(parameters, self._split.graph, self._split.view)

@@ -25,7 +25,7 @@ LEAST_JUDGED_PART = 0.5
 
 def train(round_: Round, attempt: int, stores: WeightStores, learner: Learner) -> Submission:
     base = stores.global_weights(round_["base"])
-    update = learner.train(base, Turn(round_["number"], attempt, round_["age"]))
+    update = learner.train(base, Turn(round_["number"], attempt, round_["age"], len(round_["trainers"])))
     # Training that has diverged is submitted all the same, so that its verdict says so.
     finite = {name: np.nan_to_num(array) for name, array in update.weights.items()}
     return Submission(
