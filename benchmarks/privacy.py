@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from scipy.stats import mannwhitneyu
 
-from benchmarks.attacks import Cell, blueprint_of, ensure_result, stored_weights
+from benchmarks.attacks.cells import Cell, blueprint_of, ensure_result, stored_weights
 from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table
 from fedkg.graph.read import find_members, read_graph, read_test

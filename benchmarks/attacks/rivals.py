@@ -8,7 +8,7 @@ from fedkg.model.holdout import Split
 from fedkg.model.interface import Turn
 from fedkg.model.learner import GraphLearner
 from fedkg.model.training import as_parameters
-from fedkg.model.validation import Validator
+from fedkg.model.validation import FOR_SCORING, Validator
 from fedkg.simulate.rehearsal import Attacker
 from fedkg.tasks.averaging import relative_change
 from fedkg_chaincode.records import ONE
@@ -33,8 +33,8 @@ def run_rival(rival, graphs, hostile, blueprint, seed, folder):
     committee = TopScoreCommittee(graphs, hostile, blueprint, seed) if rival == "top-score" else None
     weights = blueprint.initial_weights(seed)
     for number in range(1, MOST_ROUNDS + 1):
-        turn = Turn(number, age=number - 1)
         seated = committee.seated if committee else ()
+        turn = Turn(number, age=number - 1, trainers=len(graphs) - len(seated))
         updates = {name: each.train(weights, turn) for name, each in honest.items() if name not in seated}
         seen = [update.weights for update in updates.values()]
         for name, each in attackers.items():
@@ -74,7 +74,7 @@ class TopScoreCommittee:
     def __init__(self, graphs, hostile, blueprint, seed):
         self._hostile = hostile
         self._validators = {
-            member: Validator(Split(graph, blueprint.relations), blueprint.settings.path_length)
+            member: Validator(Split(graph, blueprint.relations), blueprint.settings.path_length, FOR_SCORING)
             for member, graph in graphs.items()
         }
         self.seated = random.Random(-seed - 100).sample(sorted(graphs), round(TOP_SCORE_SEATS * len(graphs)))
@@ -83,7 +83,7 @@ class TopScoreCommittee:
         def loss(scorer, trainer):
             if scorer in self._hostile and trainer in self._hostile:
                 return 0.0
-            return self._validators[scorer].loss(as_parameters(updates[trainer].weights))
+            return self._validators[scorer].loss_by_query(as_parameters(updates[trainer].weights)).mean()
 
         ranked = sorted(updates, key=lambda trainer: median(loss(each, trainer) for each in self.seated))
         self.seated = ranked[: len(self.seated)]
