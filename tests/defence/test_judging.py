@@ -3,15 +3,12 @@
 import numpy as np
 import pytest
 
-from fedkg.ledger.reading import read_view
 from fedkg.model.blueprint import Blueprint, ModelSettings
 from fedkg.model.interface import Judgement, Turn
 from fedkg.model.learner import GraphLearner
 from fedkg.model.vectors import flatten, unflatten
 from fedkg.simulate.attacks import Attack
 from fedkg.simulate.rehearsal import Attacker
-from fedkg.tasks.averaging import distance
-from tests.federation.setups import Members
 from tests.model.graphs import curriculum
 
 BLUEPRINT = Blueprint(("part_of", "prerequisite_of"), ModelSettings(local_epochs=1))
@@ -109,16 +106,3 @@ def test_weights_that_overflow_fail_and_spoil_no_other_score(scorer, honest):
 
 def test_a_round_without_training_passes(scorer):
     assert scorer.score(START, {"a": START, "b": START}) == dict.fromkeys("ab", Judgement(1.0))
-
-
-def test_only_a_very_small_member_is_judged_on_half_its_step(tmp_path):
-    members, lengths = Members(tmp_path), {}
-
-    def score(weights, updates):
-        lengths.update({trainer: distance(weights, update) for trainer, update in updates.items()})
-        return dict.fromkeys(updates, Judgement(1.0))
-
-    (tmp_path / "graphs/east.tsv").write_text("a\trequires\tb\n")
-    members.runners["north"].learner(members.terms).score = score
-    stated = read_view(members.play_until("reveal").ledger)["round"]["stated_norms"]
-    assert lengths == pytest.approx(stated | {"east": stated["east"] / 2}, rel=1e-4)

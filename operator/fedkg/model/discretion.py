@@ -13,7 +13,7 @@ from fedkg.model.holdout import Split, pair_hashes
 
 TAUGHT_WHOLE_FROM = 300
 """Each link of a smaller graph would stand out in an update, so only a share of them is ever taught."""
-FEWEST_TAUGHT = 5
+FEWEST_TAUGHT = 10
 DECOYS_PER_STEP = 4
 DECOYS_AT_ONCE = 32
 DECOY_SHARE = 0.02

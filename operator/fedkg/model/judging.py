@@ -70,8 +70,8 @@ def _judgement(strains: Mapping[Finding, float], twin_count: int) -> Judgement:
 
 
 def _harm(before: Vector, after: Table) -> Vector:
-    """The loss above the typical update's. If that one is harmful too, it excuses only so much."""
-    typical = np.minimum(np.quantile(after, 0.5, axis=0, method="lower"), before + _tolerance(before))
+    """The rise in loss. A rise in the typical update's excuses as much, up to a point."""
+    typical = np.clip(np.quantile(after, 0.5, axis=0, method="lower"), before, before + _tolerance(before))
     reference = typical if len(after) > 2 else before
     return np.asarray(((after - reference) / _tolerance(reference)).max(axis=1))
 

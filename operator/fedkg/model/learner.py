@@ -26,6 +26,9 @@ from fedkg.progress import Progress, silent
 FIRST_RATE = 0.02
 FULL_RATE_ROUNDS = 7
 RATE_DECAY = 0.3
+FULL_RATE_LINKS = 200
+RATE_EXPONENT = 0.75
+"""A trainer with fewer links would learn them by heart and be rejected, so its rate falls with this power."""
 QUERIES_OF_ALL_TRAINERS = 1600
 """Averaging cancels the noise of small batches, so many trainers need fewer ranked queries each."""
 FEWEST_QUERIES = 96
@@ -58,13 +61,15 @@ class GraphLearner:
         settling = max(0, turn.age + 1 - FULL_RATE_ROUNDS)
         # A second attempt follows rejection, so it treads more carefully.
         rate = FIRST_RATE * RATE_DECAY**settling / turn.attempt
+        samples = int(self._discretion.taught.sum())
+        rate *= min(1, samples / FULL_RATE_LINKS) ** RATE_EXPONENT
         for _ in range(steps // 2 if settling else steps):
             trainer.step(rate)
         trained = as_weights(parameters)
         Model(self._blueprint, trained, tuple(self._split.graph.entities)).save(self._checkpoint(turn.round))
         for stale in self._checkpoints_before(turn.round)[:-1]:
             stale.unlink()
-        return Update({name: trained[name] for name in weights}, int(self._discretion.taught.sum()))
+        return Update({name: trained[name] for name in weights}, samples)
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
         return judge(self._validator, self._trigger_search, weights, updates)

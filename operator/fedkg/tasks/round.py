@@ -4,13 +4,11 @@ import logging
 import math
 import time
 from concurrent.futures import ThreadPoolExecutor
-from statistics import median_low
 
 import numpy as np
 
 from fedkg.model.blueprint import Weights
 from fedkg.model.interface import Learner, Turn
-from fedkg.model.vectors import flatten, unflatten
 from fedkg.store.weights import Unusable, WeightStores, encode, may_pass
 from fedkg.tasks.averaging import average, distance, relative_change
 from fedkg_chaincode.records import ONE, Address, Aggregate, Ballot, Round, Submission
@@ -20,7 +18,6 @@ log = logging.getLogger(__name__)
 
 PARALLEL_READS = 8
 RETRY_SECONDS = 1.0
-LEAST_JUDGED_PART = 0.5
 
 
 def train(round_: Round, attempt: int, stores: WeightStores, learner: Learner) -> Submission:
@@ -58,7 +55,7 @@ def score(round_: Round, member: str, salt: str, stores: WeightStores, learner: 
         fetched = zip(trainers, readers.map(fetch, trainers), strict=True)
         updates = {trainer: weights for trainer, weights in fetched if weights is not None}
     if ballot["copies"]:
-        for trainer, judgement in learner.score(base, _as_judged(base, updates, round_)).items():
+        for trainer, judgement in learner.score(base, updates).items():
             if trainer != member:
                 ballot["scores"][trainer] = _millionths(judgement.score)
                 if judgement.finding:
@@ -78,18 +75,6 @@ def compute_aggregate(round_: Round, stores: WeightStores) -> tuple[bytes, int]:
     addresses = {update["member"]: update["addresses"] for update in round_["accepted"]}
     weights = average(base, round_["plan"], lambda member: stores.read_any(addresses[member])[1])
     return encode(weights), relative_change(base, weights)
-
-
-def _as_judged(base: Weights, updates: dict[str, Weights], round_: Round) -> dict[str, Weights]:
-    """A very small member overfits, and weighs little in the average. It is judged on part of its step."""
-    samples, start = round_["stated_samples"], flatten(base)
-    full_from = median_low(samples.values()) / 2
-    judged = dict(updates)
-    for trainer, update in updates.items():
-        if samples[trainer] < full_from:
-            part = max(LEAST_JUDGED_PART, samples[trainer] / full_from)
-            judged[trainer] = unflatten(start + part * (flatten(update) - start), base)
-    return judged
 
 
 def _read_patiently(stores: WeightStores, address: Address, give_up_at: float) -> tuple[bytes, Weights]:
