@@ -2,11 +2,15 @@ import numpy as np
 import pytest
 
 from fedkg.graph.core import Graph
+from fedkg.model import scoring, shortlist
+from fedkg.model.blueprint import Blueprint
 from fedkg.model.evaluation import Ranking, filtered_ranks
 from fedkg.model.holdout import Split
 from fedkg.model.indexed import IndexedGraph
 from fedkg.model.names import compare_names, index_names
 from fedkg.model.paths import find_paths
+from fedkg.model.scoring import Scorer
+from fedkg.model.training import as_parameters
 from tests.model.graphs import curriculum
 
 
@@ -48,6 +52,23 @@ def test_short_paths_to_a_hub_are_found_from_both_ends():
     ends = np.array([graph.entity_index[name] for name in ("9999", "0")])
     paths = find_paths(graph.view().adjacency, ends, ends[::-1].copy(), 3, graph.step_count)
     assert paths.steps[paths.kind].tolist() == [[4, 2, 0], [3, 5, 0]]
+
+
+def test_a_shortlist_that_holds_all_within_reach_changes_no_answer(monkeypatch):
+    source = curriculum()
+    graph = IndexedGraph(Graph(source.triples, unlinked=("7",)), source.relations)
+    scorer = Scorer(as_parameters(Blueprint(source.relations).initial_weights(0)), graph, graph.view())
+    anchors, steps = np.arange(graph.size), np.full(graph.size, 4)
+    exact = scorer.all_answers(anchors, steps)
+    monkeypatch.setattr(scoring, "SEARCHED_WHOLE", 0)
+    assert scorer.all_answers(anchors, steps) == pytest.approx(exact, abs=1e-5)
+    monkeypatch.setattr(shortlist, "SHORTLIST", 3)
+    searched = ~np.isclose(
+        scorer.all_answers(anchors, steps),
+        scorer.links(anchors, steps, np.tile(anchors, (graph.size, 1)), with_paths=False),
+        atol=1e-5,
+    )
+    assert searched.sum(axis=1).max() == 3
 
 
 def test_names_compare_across_case_and_script_but_not_as_bare_ids():

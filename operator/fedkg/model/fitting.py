@@ -14,12 +14,13 @@ from fedkg.model.compiled import Floats
 from fedkg.model.enhancement import BLEND, initial_enhancement
 from fedkg.model.file import Model
 from fedkg.model.holdout import Split
-from fedkg.model.training import Trainer, as_parameters, as_weights
+from fedkg.model.training import Trainer, as_parameters, as_weights, batches_per_step
 from fedkg.model.validation import FOR_LINKS, FOR_RELATIONS, Validator
 from fedkg.progress import Progress
 
 RATE = 0.02
 ADAPTING_RATE = 0.004
+FEWEST_STEPS, MOST_STEPS = 80, 240
 WARM_UP_STEPS = 10
 STEPS_BETWEEN_CHECKS = 20
 BLENDS = (0.001, 0.1, 0.2, 0.4, 0.7)
@@ -49,7 +50,8 @@ class Fitter:
         self.validator = Validator(
             split, blueprint.settings.path_length, FOR_LINKS if learns_links else FOR_RELATIONS
         )
-        self.steps = int(np.clip(18 * math.log2(len(split.links)), 80, 240 if learns_links else 190))
+        steps = min(18 * math.log2(len(split.links)), MOST_STEPS)
+        self.steps = max(FEWEST_STEPS, int(steps / batches_per_step(split) ** (2 / 3)))
 
     def from_nothing(self, progress: Progress) -> Fitted:
         trainer = self._trainer(self._initial_weights())

@@ -50,10 +50,16 @@ def pass_messages(p: Parameters, graph: GraphFeatures) -> Tensor:
     return nodes.relu()
 
 
-def encode_pairs(p: Parameters, messages: Tensor, pairs: PairFeatures) -> Encoded:
-    inputs = torch.cat((rows(messages, pairs.anchors), rows(messages, pairs.targets), pairs.names), dim=1)
+def encode_context(
+    p: Parameters, messages: Tensor, anchors: Tensor, targets: Tensor, names: Tensor
+) -> Tensor:
+    inputs = torch.cat((rows(messages, anchors), rows(messages, targets), names), dim=1)
     layer = torch.cat((p["pair.anchor"], p["pair.target"], p["pair.names"]))
-    context = torch.addmm(p["pair.bias"], inputs, layer).relu_()
+    return torch.addmm(p["pair.bias"], inputs, layer).relu_()
+
+
+def encode_pairs(p: Parameters, messages: Tensor, pairs: PairFeatures) -> Encoded:
+    context = encode_context(p, messages, pairs.anchors, pairs.targets, pairs.names)
 
     # A path is encoded from its steps, so members need no common list of paths.
     _, length, width = p["path.steps"].shape

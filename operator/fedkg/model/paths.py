@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from fedkg.model.blueprint import NAME_STEP, STRENGTH_FEATURES
 from fedkg.model.compiled import Floats, Ints, compiled
@@ -15,7 +16,9 @@ ANCHOR_WALKS = 4096
 TARGET_WALKS = 128
 MEETINGS_PER_PAIR = 512
 PAIRS_PER_THREAD = 4096
+_BUCKETS = 16 * PATHS_PER_PAIR
 
+Walks = NDArray[np.int32]
 # The columns of a table of walks from one entity.
 _END, _VIA, _FIRST_STEP, _LAST_STEP, _NEXT = range(5)
 
@@ -63,7 +66,7 @@ def strengths(sums: Floats) -> Floats:
 
 @compiled
 def _spread(
-    graph: Adjacency, origin: int, depth: int, limits: tuple[int, int], walks: Ints, weights: Floats
+    graph: Adjacency, origin: int, depth: int, limits: tuple[int, int], walks: Walks, weights: Floats
 ) -> tuple[int, int]:
     """Fill the table with the empty walk, then walks of one step, then two. Returns where those two end."""
     walks[0, _END], walks[0, _VIA], walks[0, _FIRST_STEP], walks[0, _LAST_STEP] = origin, -1, 0, 0
@@ -73,6 +76,8 @@ def _spread(
         room = filled + limits[level]
         for walk in range(first, last):
             here = walks[walk, _END]
+            if filled == room:
+                break
             for at in range(graph.start[here], graph.start[here + 1]):
                 if filled == room:
                     break
@@ -102,12 +107,14 @@ def _trace(
     witness = np.empty((room if witnesses else 0, 3), np.int64)
     best = np.empty(PATHS_PER_PAIR, np.float32)
     out_limits, back_limits = (len(graph.step), ANCHOR_WALKS), (TARGET_WALKS, TARGET_WALKS)
-    out = np.empty((1 + sum(out_limits), 5), np.int64)
+    out = np.empty((1 + sum(out_limits), 5), np.int32)
     out_weight = np.empty(len(out), np.float32)
-    back = np.empty((1 + sum(back_limits), 5), np.int64)
+    back = np.empty((1 + sum(back_limits), 5), np.int32)
     back_weight = np.empty(len(back), np.float32)
     # For each entity, the head of a chain of the anchor's walks of one step, and of two, that end there.
-    arrivals = np.zeros((size, 2), np.int64)
+    arrivals = np.zeros((size, 2), np.int32)
+    # A hash table of the pair's kinds. Earlier pairs' slots are lower, so it needs no clearing.
+    slot_of = np.full(_BUCKETS, -1, np.int64)
     filled = out_count = 0
     for pair in range(len(anchors)):
         anchor, target = anchors[pair], targets[pair]
@@ -147,12 +154,15 @@ def _trace(
                     if via == target or (via >= 0 and via == rear_via) or (named and rear_named):
                         continue
                     meetings += 1
-                    code, slot = one + two * base + rear_code, own
-                    while slot < filled and codes[slot] != code:
-                        slot += 1
-                    if slot == own + PATHS_PER_PAIR:
-                        continue
-                    if slot == filled:
+                    code = one + two * base + rear_code
+                    bucket = _scatter(code) & _BUCKETS - 1
+                    while slot_of[bucket] >= own and codes[slot_of[bucket]] != code:
+                        bucket = bucket + 1 & _BUCKETS - 1
+                    slot = slot_of[bucket]
+                    if slot < own:
+                        if filled == own + PATHS_PER_PAIR:
+                            continue
+                        slot = slot_of[bucket] = filled
                         codes[slot], sums[slot, 0], sums[slot, 1], best[slot - own] = code, 0, 0, 0
                         filled += 1
                     weight = out_weight[walk] * back_weight[rear]
@@ -168,6 +178,11 @@ def _trace(
 
 
 @compiled
+def _scatter(code: int) -> int:
+    return code * 0x1E3779B97F4A7C15 >> 24
+
+
+@compiled
 def _number(codes: Ints) -> tuple[Ints, Ints]:
     """Like `np.unique` with its inverse, but in one pass and unsorted."""
     mask = 1023
@@ -178,7 +193,7 @@ def _number(codes: Ints) -> tuple[Ints, Ints]:
     distinct = np.empty(len(codes), np.int64)
     count = 0
     for index in range(len(codes)):
-        slot = (codes[index] * 0x1E3779B97F4A7C15 >> 24) & mask
+        slot = _scatter(codes[index]) & mask
         while slots[slot] and distinct[slots[slot] - 1] != codes[index]:
             slot = (slot + 1) & mask
         if slots[slot] == 0:

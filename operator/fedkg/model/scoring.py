@@ -8,8 +8,17 @@ from fedkg.model.compiled import Floats, Ints
 from fedkg.model.enhancement import BLEND, enhancement_logits
 from fedkg.model.features import graph_features, pair_features, tensor
 from fedkg.model.indexed import IndexedGraph, View, both_ways
-from fedkg.model.network import Parameters, encode_pairs, link_logits, pass_messages, relation_logits
+from fedkg.model.names import compare_names
+from fedkg.model.network import (
+    Parameters,
+    encode_context,
+    encode_pairs,
+    link_logits,
+    pass_messages,
+    relation_logits,
+)
 from fedkg.model.paths import find_paths
+from fedkg.model.shortlist import SEARCHED_WHOLE, shortlist
 
 PAIRS_AT_ONCE = 16384
 
@@ -22,8 +31,11 @@ class Scorer:
         self.messages = pass_messages(parameters, graph_features(graph, view))
 
     @torch.no_grad()
-    def joint(self, anchors: Ints, targets: Ints) -> Tensor:
+    def joint(self, anchors: Ints, targets: Ints, with_paths: bool = True) -> Tensor:
         """c + sp for each pair."""
+        if not with_paths:
+            names = tensor(compare_names(self.graph.names, anchors, targets))
+            return encode_context(self.parameters, self.messages, tensor(anchors), tensor(targets), names)
         # The search from an anchor is shared by the pairs that follow it.
         order = np.argsort(anchors, kind="stable")
         anchors, targets = anchors[order], targets[order]
@@ -44,14 +56,14 @@ class Scorer:
         return torch.cat(parts).cpu().numpy()
 
     @torch.no_grad()
-    def links(self, anchors: Ints, steps: Ints, targets: Ints) -> Floats:
+    def links(self, anchors: Ints, steps: Ints, targets: Ints, with_paths: bool = True) -> Floats:
         """Logits of `targets`, which is (queries, answers), for the queries (anchor, step, ?)."""
         p, parts = self.parameters, []
         answers = targets.shape[1]
         at_once = max(1, PAIRS_AT_ONCE // answers)
         for first in range(0, len(anchors), at_once):
             a, s, t = (array[first : first + at_once] for array in (anchors, steps, targets))
-            joint = self.joint(np.repeat(a, answers), t.flatten())
+            joint = self.joint(np.repeat(a, answers), t.flatten(), with_paths)
             logits = link_logits(p, joint.view(len(a), answers, -1), tensor(s[:, None]))[:, 0]
             if BLEND in p:
                 logits += p[BLEND] * enhancement_logits(p, tensor(a), tensor(s), tensor(t))
@@ -64,4 +76,12 @@ class Scorer:
         return self.links(anchors, steps, targets[:, None]).reshape(2, -1)
 
     def all_answers(self, anchors: Ints, steps: Ints) -> Floats:
-        return self.links(anchors, steps, np.tile(np.arange(self.graph.size), (len(anchors), 1)))
+        """Logits of every entity. In a large graph, those off a query's shortlist count as having no path."""
+        everyone = np.tile(np.arange(self.graph.size), (len(anchors), 1))
+        if self.graph.size <= SEARCHED_WHOLE:
+            return self.links(anchors, steps, everyone)
+        logits = self.links(anchors, steps, everyone, with_paths=False)
+        for row, anchor, step in zip(logits, anchors, steps, strict=True):
+            if len(listed := shortlist(self.view.adjacency, anchor, self.path_length, row)):
+                row[listed] = self.links(anchor[None], step[None], listed[None])[0]
+        return logits

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.optim.adamw import adamw
 
 from fedkg.model.blueprint import Weights
@@ -14,7 +15,7 @@ from fedkg.model.discretion import Discretion
 from fedkg.model.enhancement import PRIVATE
 from fedkg.model.features import graph_features, tensor
 from fedkg.model.holdout import Split
-from fedkg.model.indexed import reversed_links
+from fedkg.model.indexed import View, reversed_links
 from fedkg.model.network import Parameters, pass_messages
 from fedkg.model.objective import losses, make_batch
 
@@ -23,7 +24,7 @@ NEGATIVES_PER_POOL = 5
 LINK_QUERIES = 384
 """A step learns every hidden link's relation, but ranks answers for only this many: each costs 20 pairs."""
 LAST_LINKS_HIDDEN = 0.1
-PAIRS_AT_ONCE = 32768
+BATCH_LINKS = 2000
 SMALL_GRAPH = 3000
 """Graphs up to this many links get the next two in full. Larger ones overfit less, and get less."""
 PATH_DROPOUT = 0.2
@@ -39,9 +40,13 @@ def as_weights(parameters: Parameters) -> Weights:
     return {name: value.detach().cpu().numpy().copy() for name, value in parameters.items()}
 
 
+def batches_per_step(split: Split) -> int:
+    return max(1, len(split.links) // STEPS_PER_EPOCH // BATCH_LINKS)
+
+
 def hidden_slices(split: Split, taught: Mask, random: np.random.Generator) -> Iterator[Mask]:
     """Endless. Each has about a tenth of the graph, and all taught links come up before any does again."""
-    groups = np.unique(split.groups[taught])
+    groups = np.flatnonzero(np.bincount(split.groups[taught]))
     slice_count = min(math.ceil(STEPS_PER_EPOCH * taught.sum() / len(split.links)), len(groups))
     slice_of = np.zeros(len(split.groups), np.int64)
     while True:
@@ -74,40 +79,40 @@ class Trainer:
             value.requires_grad_()
 
     def step(self, rate: float) -> None:
-        self._accumulate_gradients()
-        self._descend(rate, WEIGHT_DECAY * self._restraint, private=False)
-        self._descend(rate * PRIVATE_RATE_FACTOR, WEIGHT_DECAY, private=True)
-
-    def _accumulate_gradients(self) -> None:
+        """Passing messages is the costly part on a large graph, so several batches share one pass, each
+        with a descent for the weights that come after it."""
         split, p = self.split, self.parameters
         hidden = next(self._slices)
         if self.spares_last_links:
             hidden = self._without_last_links(hidden)
         view = split.graph.view(split.learnable & ~hidden)
         messages = pass_messages(p, graph_features(split.graph, view))
-        # Batches go one at a time to bound memory, and share one backward pass over the graph.
         cut = messages.detach().requires_grad_()
         queries = self._queries(split.graph.links[hidden])
-        ranked = min(len(queries), self.link_queries) if self.learns_links else 0
+        batches = np.array_split(queries, min(len(queries), batches_per_step(split)))
+        for batch in batches:
+            torch.autograd.backward(self._loss(view, cut, batch))
+            if batch is batches[-1]:
+                torch.autograd.backward(messages, cut.grad)
+            self._descend(rate, WEIGHT_DECAY * self._restraint, private=False)
+            self._descend(rate * PRIVATE_RATE_FACTOR, WEIGHT_DECAY, private=True)
+
+    def _loss(self, view: View, messages: Tensor, queries: Ints) -> Tensor:
+        p, ranked = self.parameters, min(len(queries), self.link_queries) if self.learns_links else 0
         if len(queries) <= 2 * ranked:
-            queries = queries[:ranked]  # A batch for so few more would cost more than it teaches.
-        starts = range(ranked, len(queries), PAIRS_AT_ONCE)
-        parts = [
-            (queries[:ranked], NEGATIVES_PER_POOL),
-            *((queries[i : i + PAIRS_AT_ONCE], 0) for i in starts),
-        ]
+            queries = queries[:ranked]  # So few more would cost more than they teach.
         blend, dropout = float("private.entities" in p), PATH_DROPOUT * self._restraint
-        for part, per_pool in parts:
+        total = messages.new_zeros(())
+        for part, per_pool in ((queries[:ranked], NEGATIVES_PER_POOL), (queries[ranked:], 0)):
             if len(part):
-                batch = make_batch(split, view, part, per_pool, p["path.steps"].shape[1], self.random)
+                batch = make_batch(self.split, view, part, per_pool, p["path.steps"].shape[1], self.random)
                 kept = self.random.random(len(batch.pairs.path_scale), np.float32) >= dropout
                 batch.pairs.path_scale.mul_(tensor(kept) / (1 - dropout))
                 if self.discretion:
                     batch = batch._replace(pairs=self.discretion.with_decoys(batch.pairs, self.random))
-                loss = losses(p, cut, batch, blend)
-                total = loss.relation.sum() / len(queries) + (loss.link + loss.enhanced).mean()
-                torch.autograd.backward(total)
-        torch.autograd.backward(messages, cut.grad)
+                loss = losses(p, messages, batch, blend)
+                total = total + loss.relation.sum() / len(queries) + (loss.link + loss.enhanced).mean()
+        return total
 
     def _without_last_links(self, hidden: Mask) -> Mask:
         split, ends = self.split, self.split.graph.links[:, ::2]

@@ -59,7 +59,8 @@ class TriggerSearch:
 
     def strongest(self, pulls: Tensor) -> Trigger:
         relation, kind = divmod(int(pulls.argmax()), len(self._kinds))
-        return Trigger(*self._kinds[kind].tolist(), relation)
+        first, second = self._kinds[kind].tolist()
+        return Trigger(first, second, relation)
 
     @torch.no_grad()
     def forced_shares(self, trigger: Trigger, *models: Parameters) -> list[float]:
@@ -85,7 +86,7 @@ class TriggerSearch:
         count = len(kinds)
         steps = np.pad(kinds, ((0, 0), (0, 2)))[:, : self._length]
         # One path, over an entity with no other link.
-        strength = strengths(np.tile(np.float32([1, 1 / 3]), (count, 1)))
+        strength = strengths(np.tile(np.array([1, 1 / 3], np.float32), (count, 1)))
         paths = Paths(np.arange(count + 1), np.arange(count), strength, np.empty((0, 3), np.int64), steps)
         return pair_features(
             self._split.graph, np.resize(self._heads, count), np.resize(self._tails, count), paths

@@ -50,7 +50,7 @@ class Validator:
 
     def loss_by_query(self, parameters: Parameters) -> Floats:
         found = self.losses(parameters)
-        return np.fmin((found.relation + found.link).cpu().numpy(), RUINOUS_LOSS)
+        return (found.relation + found.link).nan_to_num(RUINOUS_LOSS, RUINOUS_LOSS).cpu().numpy()
 
     def accuracy(self, parameters: Parameters) -> Accuracy:
         scorer = Scorer(parameters, self._split.graph, self._split.view)
