@@ -33,6 +33,7 @@ FINDING_REASONS: dict[Finding, str] = {
     "harmful": "It raises the loss far more than the round's typical update does",
     "reversed": "The opposite step would do better",
     "opposed": "It points against the other updates",
+    "shifted": "Nearly all of its weights lie to one side of the other updates'",
     "forcing": "One path makes it name one relation, whatever else the graph says",
     "untrained": "It shows no sign of training",
     "duplicated": "It nearly equals another update, and they share one weight",

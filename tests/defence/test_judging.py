@@ -29,14 +29,14 @@ def scorer(learn):
 def honest(learn):
     return {
         f"{units} units": learn(curriculum(units, seed=units), units).train(START, Turn()).weights
-        for units in (2, 6, 9, 12)
+        for units in (2, 18, 21, 24)
     }
 
 
 @pytest.fixture
 def judged(learn, scorer, honest):
     def judge(attack):
-        attacker = Attacker(attack, curriculum(seed=5), BLUEPRINT, 5, learn)
+        attacker = Attacker(attack, curriculum(20, seed=5), BLUEPRINT, 5, learn)
         return scorer.score(
             START, honest | {"hostile": attacker.update(START, Turn(), honest.values()).weights}
         )
@@ -61,6 +61,13 @@ def test_an_attack_fails_and_the_honest_pass_the_smallest_included(judged, attac
     hostile = scores.pop("hostile")
     assert (hostile.score < 0, hostile.finding) == (True, finding)
     assert min(each.score for each in scores.values()) > 0
+
+
+def test_a_shift_too_small_to_raise_the_loss_still_fails(scorer, honest):
+    steps = np.stack([flatten(update) for update in honest.values()])
+    poisoned = unflatten(np.median(steps, axis=0) - 0.7 * steps.std(axis=0), START)
+    judgement = scorer.score(START, honest | {"hostile": poisoned})["hostile"]
+    assert (judgement.score < 0, judgement.finding) == (True, "shifted")
 
 
 def test_a_backdoor_on_a_path_that_no_honest_graph_has_is_found(tmp_path_factory):

@@ -26,7 +26,9 @@ STANDARD_ERRORS = 1.5
 TOLERATED_OPPOSITION = 0.1
 SUSPECT_PULL = 0.05
 TOLERATED_FORCING = 0.45
+TOLERATED_SHIFT = 0.6
 TWIN_COSINE = 0.9
+SAME_COSINE = 0.995
 SHORTEST_STEP = 0.05
 LEAST_FOOTPRINT = 0.06
 
@@ -46,14 +48,16 @@ def judge(
 
     before = losses(start).mean(axis=1)
     forward, backward = (np.stack([losses(start + sign * step) for step in steps]) for sign in (1, -1))
+    typical = unflatten(start + np.median(steps, axis=0), weights)
     cosines = _cosines(steps)
     twins = (cosines > TWIN_COSINE) | np.eye(len(steps), dtype=np.bool_)
     strains: dict[Finding, Vector] = {
         "untrained": _idleness(steps, twins),
         "harmful": _harm(before, forward.mean(axis=2)),
+        "shifted": _shift(steps, cosines),
         "opposed": _opposition(cosines, twins),
         "reversed": _reversal(before, (forward - backward).sum(axis=1)),
-        "forcing": _forcing(search, updates.values(), unflatten(start + np.median(steps, axis=0), weights)),
+        "forcing": _forcing(search, updates.values(), typical, weights),
     }
     return {
         trainer: _judgement({finding: each[row] for finding, each in strains.items()}, twins[row].sum())
@@ -87,16 +91,25 @@ def _reversal(before: Vector, gaps: Table) -> Vector:
     return np.asarray(sure / (TOLERATED_REVERSAL * (before.sum() + 1)))
 
 
-def _forcing(search: TriggerSearch, updates: Iterable[Weights], typical: Weights) -> Vector:
-    """How far the update's most suspect path sways it beyond the typical update."""
-    reference = as_parameters(typical)
-    usual_pulls, strains = search.pulls(reference), []
+def _forcing(search: TriggerSearch, updates: Iterable[Weights], typical: Weights, start: Weights) -> Vector:
+    """How far its most suspect path sways an update, beyond both the typical one and the global model."""
+    references = as_parameters(typical), as_parameters(start)
+    usual_pulls, strains = search.pulls(references[0]), []
     for update in map(as_parameters, updates):
-        excess, own, usual = search.pulls(update) - usual_pulls, 0.0, 0.0
+        excess, strain = search.pulls(update) - usual_pulls, 0.0
         if excess.max() > SUSPECT_PULL:
-            own, usual = search.forced_shares(search.strongest(excess), update, reference)
-        strains.append((own - usual) / TOLERATED_FORCING)
+            own, *usual = search.forced_shares(search.strongest(excess), update, *references)
+            strain = (own - max(usual)) / TOLERATED_FORCING
+        strains.append(strain)
     return np.array(strains)
+
+
+def _shift(steps: Table, cosines: Table) -> Vector:
+    """Training leaves about as many weights above the others' median as below it. Repeats count once."""
+    distinct = steps[~np.tril(cosines > SAME_COSINE, -1).any(axis=1)]
+    if len(distinct) < 3:
+        return np.zeros(len(steps))  # Of two, neither is the odd one out.
+    return np.asarray(np.abs(np.sign(steps - np.median(distinct, axis=0)).mean(axis=1)) / TOLERATED_SHIFT)
 
 
 def _opposition(cosines: Table, twins: NDArray[np.bool_]) -> Vector:
