@@ -29,6 +29,7 @@ lint: $(READY)
 
 bench: $(READY)
 	$(if $(DATA),,$(error Give the data folder: make bench DATA=path. See docs/benchmarks.md))
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[bench]'
 	rm -rf build/bench
 	$(BIN)/python -m benchmarks $(DATA) $(ONLY)
 

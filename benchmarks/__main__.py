@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import ablation, accuracy, differential_privacy, quality, scale, speed
+from benchmarks import ablation, accuracy, differential_privacy, embeddings, quality, scale, speed
 from benchmarks.runs import Runs
 
 TABLES = {
@@ -12,6 +12,7 @@ TABLES = {
         speed.headline,
         accuracy.relations,
         accuracy.federations,
+        embeddings.pykeen,
         quality.calibration,
         quality.evidence,
         quality.planted_errors,

@@ -17,8 +17,9 @@ LINK_SAMPLE = 150
 def relations(runs: Runs) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for name, paper in PATHCON_PAPER.items():
-            model, cost = runs.train(name, "relations")
-            found = on_test_links(runs.data / "benchmarks" / name, api.Model.load(model)).relations
+            path = runs.data / "benchmarks" / name
+            model, cost = runs.train(path, "relations")
+            found = on_test_links(path, api.Model.load(model)).relations
             yield name, paper, f"{found.hits_at_1:.4f}", round(cost.cpu_seconds), f"{cost.gigabytes:.1f}"
 
     header = ("Graph", "PathCon paper", "fedkg", "CPU s", "GB")

@@ -6,6 +6,7 @@ Attacks the runs of `benchmarks.attacks` that have no hostile member, and makes 
 """
 
 import argparse
+import math
 from collections import defaultdict
 from contextlib import closing
 from itertools import permutations
@@ -18,10 +19,11 @@ from scipy.stats import mannwhitneyu
 
 from benchmarks.attacks.cells import Cell, blueprint_of, ensure_result, stored_weights
 from benchmarks.runs import SEEDS, Runs
-from benchmarks.tables import print_table
+from benchmarks.tables import print_table, spread
 from fedkg.graph.read import find_members, read_graph, read_test
 from fedkg.ledger.connect import open_ledger
 from fedkg.ledger.reading import read_rounds
+from fedkg.model import discretion
 from fedkg.model.evaluation import at_most
 from fedkg.model.features import graph_features
 from fedkg.model.holdout import Split
@@ -32,7 +34,8 @@ from fedkg.model.training import Trainer, as_parameters, as_weights
 from fedkg.simulate.folder import ledger_settings
 
 CANDIDATES = 200
-SLICES = 5
+FEWEST_SLICES = 2
+MOST_HIDDEN = 0.1
 OVERFITTING_STEPS = 400
 OVERFITTED_LINKS = 250
 
@@ -50,13 +53,14 @@ class MembershipAttack:
         # Test links leave each entity a neighbour, so the links that they are compared with must too.
         degree = np.bincount(np.concatenate(np.divmod(np.unique(keys), graph.size)), minlength=graph.size)
         outside = at_most(graph.encode(test), CANDIDATES)
-        inside = at_most(split.links[degree[split.links[:, [0, 2]]].min(axis=1) > 1], len(outside))
+        inside = at_most(split.links[degree[split.links[:, [0, 2]]].min(axis=1) > 1], CANDIDATES)
+        slices = max(FEWEST_SLICES, math.ceil(len(inside) / (MOST_HIDDEN * len(split.links))))
         self._trials, labels = [], []
-        for first in range(min(SLICES, len(inside))):
-            held, absent = inside[first::SLICES], outside[first::SLICES]
+        for first in range(min(slices, len(inside))):
+            held, absent = inside[first::slices], outside[first::slices]
             view = graph.view(~np.isin(keys, graph.pair_keys(held)))
             queries = both_ways(np.concatenate((held, absent)))
-            batch = make_batch(split, view, queries, 8, path_length, np.random.default_rng(0))
+            batch = make_batch(split, view, queries, 5, path_length, np.random.default_rng(0))
             unsorted = np.argsort(np.argsort(queries[:, 0], kind="stable"))
             self._trials.append((graph_features(graph, view), batch, unsorted))
             labels += [True] * len(held) + [False] * len(absent)
@@ -105,21 +109,36 @@ def two_step_paths(split):
     return {(a ^ 1, b) for own in leaving.values() for (a, h), (b, t) in permutations(own, 2) if h != t}
 
 
-def rare_path_auc(splits, steps):
-    """Over the paths that at most half of the members hold: do their rows move more in holders' updates?"""
+def rows_moved(before, after):
+    """For each path of two steps: how far the less moved of its two rows went."""
+    rows = np.linalg.norm(after["path.steps"] - before["path.steps"], axis=2)
+    return np.minimum(rows[:, None, 0], rows[None, :, 1]) / rows.max()
+
+
+def value_grown(before, after):
+    """For each path of two steps: how much longer its vector became."""
+
+    def lengths(weights):
+        table = weights["path.steps"]
+        kinds = np.maximum(table[:, None, 0] + table[None, :, 1] + table[0, 2:].sum(axis=0), 0)
+        return np.linalg.norm(kinds @ weights["path.value"], axis=2)
+
+    grown = lengths(after) - lengths(before)
+    return (grown - grown.mean()) / grown.std()
+
+
+def rare_path_auc(splits, steps, sign):
+    """Over the paths that at most half of the members hold: does `sign` tell holders from the others?"""
     held = {member: two_step_paths(split) for member, split in splits.items()}
-    moved = {
-        member: np.mean([np.linalg.norm(b["path.steps"] - a["path.steps"], axis=2) for a, b in own], axis=0)
-        for member, own in steps.items()
-    }
+    signs = {member: np.mean([sign(*step) for step in own], axis=0) for member, own in steps.items()}
     found = []
-    for first, second in set().union(*held.values()):
+    for path in set().union(*held.values()):
         camps = {True: [], False: []}
-        for member, rows in moved.items():
-            camps[(first, second) in held[member]].append(min(rows[first, 0], rows[second, 1]) / rows.max())
+        for member, table in signs.items():
+            camps[path in held[member]].append(table[path])
         if len(camps[True]) <= len(camps[False]):
             found.append(auc(camps[True], camps[False]))
-    return fmean(found)
+    return max(fmean(found), 1 - fmean(found))
 
 
 def attack_run(runs, federation, seed):
@@ -134,15 +153,19 @@ def attack_run(runs, federation, seed):
         member: MembershipAttack(split, read_test(paths[member]), blueprint.settings.path_length)
         for member, split in splits.items()
     }
-    members = list(splits)
-    own = {member: attacks[member].auc(steps[member]) for member in members}
+    members, sizes = list(splits), [len(split.links) for split in splits.values()]
+    own = [attacks[member].auc(steps[member]) for member in members]
     control = [attacks[member].auc(steps[members[index - 1]]) for index, member in enumerate(members)]
     victim = min(members, key=lambda member: abs(len(splits[member].links) - OVERFITTED_LINKS))
     base = steps[victim][-1][0]
     overfitted = attacks[victim].auc([(base, overfit(splits[victim], base))])
-    largest = max(members, key=lambda member: len(splits[member].links))
-    figures = fmean(own.values()), own[largest], max(own.values()), fmean(control), overfitted
-    return federation, seed, *figures, rare_path_auc(splits, steps)
+    triples = np.average(own, weights=sizes), fmean(own), max(own), np.average(control, weights=sizes)
+    return *triples, overfitted, *(rare_path_auc(splits, steps, sign) for sign in (rows_moved, value_grown))
+
+
+def rows(runs, federations, seeds):
+    for federation in federations:
+        yield federation, *map(spread, np.transpose([attack_run(runs, federation, seed) for seed in seeds]))
 
 
 if __name__ == "__main__":
@@ -151,10 +174,15 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, default=Path("build/bench"))
     parser.add_argument("--federations", nargs="+", default=["marble", "ddb14-20"])
     parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
+    parser.add_argument("--indiscreet", action="store_true", help="teach every link, and use no decoys")
     chosen = parser.parse_args()
-    runs = Runs(chosen.data, chosen.work)
+    torch.set_num_threads(1)
+    if chosen.indiscreet:
+        discretion.TAUGHT_WHOLE_FROM, discretion.DECOY_SHARE = 1, 0
+        chosen.work /= "indiscreet"
+    triples = ("Any triple", "Mean member", "Worst member", "Another's updates", "Overfitted")
     print_table(
         "AUC of attacks on published updates",
-        ("Federation", "Seed", "Triples: mean", "Largest member", "Worst", "Control", "Overfitted", "Paths"),
-        (attack_run(runs, federation, seed) for federation in chosen.federations for seed in chosen.seeds),
+        ("Federation", *triples, "Rare path, by rows", "Rare path, by value"),
+        rows(Runs(chosen.data, chosen.work), chosen.federations, chosen.seeds),
     )

@@ -26,11 +26,13 @@ def calibration(runs: Runs) -> None:
         for federation in ULTRA_ZERO_SHOT:
             stated, was_test, precision = [], [], []
             for graph, model, test in _members(runs, federation, SEEDS):
-                # The validation links set the calibration, so they count neither way.
-                found = api.Completer(graph, model).suggest(top=20_000, rejected=set(graph.valid))
+                found = api.Completer(graph, model).suggest(top=20_000)
+                # Validation links count as misses here, as test links did when the model was calibrated.
                 stated += [suggestion.probability for suggestion in found]
-                was_test += (hits := [suggestion.triple in test for suggestion in found])
+                was_test += [suggestion.triple in test for suggestion in found]
                 if len(test) >= TOP:
+                    valid = set(graph.valid)
+                    hits = [each.triple in test for each in found if each.triple not in valid]
                     precision.append(sum(hits[:TOP]) / TOP)
             bins = np.digitize(stated, BINS[1:-1])
             sizes = np.maximum(np.bincount(bins, minlength=len(BINS) - 1), 1)

@@ -43,11 +43,10 @@ class Runs:
             record.write_text(json.dumps(asdict(cost)))
         return Cost(**json.loads(record.read_text()))
 
-    def train(self, graph: str, task: str) -> tuple[Path, Cost]:
+    def train(self, graph: Path, task: str) -> tuple[Path, Cost]:
         """On one thread, so that CPU seconds compare with the peer's."""
-        name, model = f"{graph}/{task}", self.work / graph / f"{task}.safetensors"
-        path = self.data / "benchmarks" / graph
-        return model, self.fedkg(name, "train", path, "--out", model, "--task", task, threads=1)
+        name, model = f"{graph.name}/{task}", self.work / graph.name / f"{task}.safetensors"
+        return model, self.fedkg(name, "train", graph, "--out", model, "--task", task, threads=1)
 
     def members(self, federation: str, seed: int) -> Path:
         folder = self.work / f"{federation}-{seed}" / "members"

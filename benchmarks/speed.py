@@ -16,10 +16,12 @@ def cells(cost: Cost) -> tuple[str, ...]:
 
 
 def headline(runs: Runs) -> None:
+    wn18rr = runs.data / "benchmarks" / "wn18rr"
+
     def rows() -> Iterator[tuple[object, ...]]:
         yield "`demo`", *cells(runs.fedkg("demo", "demo", "--out", runs.work / "demo"))
-        yield "`train --task relations`, wn18rr, one thread", *cells(runs.train("wn18rr", "relations")[1])
-        yield "`train`, wn18rr, one thread", *cells(runs.train("wn18rr", "links")[1])
+        yield "`train --task relations`, wn18rr, one thread", *cells(runs.train(wn18rr, "relations")[1])
+        yield "`train`, wn18rr, one thread", *cells(runs.train(wn18rr, "links")[1])
         yield "`simulate`, k12", *cells(runs.simulate("k12", 1)[1])
 
     print_table("Speed", ("Command", *COLUMNS), rows())
@@ -33,13 +35,13 @@ def commands(runs: Runs) -> None:
         for name, path in graphs.items():
             folder = runs.work / "commands" / name
             folder.mkdir(parents=True, exist_ok=True)
-            model, queries = folder / "model.safetensors", folder / "queries.tsv"
+            queries, (model, cost) = folder / "queries.tsv", runs.train(path, "links")
+            yield name, "`train`, one thread", *cells(cost)
             graph, test = api.read_graph(path), api.read_test(path)
             asked = [(head, relation) for head, relation, _ in graph.triples[:: len(graph.triples) // 50]]
             queries.write_text("".join(f"{head}\t{relation}\t?\n" for head, relation in asked), "utf-8")
             jobs = {
                 "convert": ("--out", folder / "plain.tsv"),
-                "train": ("--out", model),
                 "complete": ("--model", model, "--out", folder / "suggestions.csv"),
                 "predict": ("--model", model, "--queries", queries),
                 "evaluate": ("--model", model, "--sample", 150),
