@@ -90,7 +90,7 @@ def _print_result(result: "Simulation", out: Path) -> None:
     output.print(
         f"Mean link MRR on validation links: {fmean(each.alone.link_mrr for each in members):.3f} alone, "
         f"{fmean(each.joined.link_mrr for each in members):.3f} joined.\n"
-        "Each member keeps the model with the lowest validation loss, which is steadier than MRR.\n"
+        "MRR on so few links is rough. A member whose own model has a clearly lower loss keeps that one.\n"
         f"Open {out / '<member>' / 'report.html'}, or suggestions.csv beside it.",
         soft_wrap=True,
     )
