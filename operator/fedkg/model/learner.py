@@ -11,7 +11,7 @@ from fedkg.errors import InputError
 from fedkg.graph.core import Graph, Triple
 from fedkg.model.blueprint import Blueprint, Weights
 from fedkg.model.completer import Completer
-from fedkg.model.discretion import Discretion
+from fedkg.model.discretion import FEWEST_TAUGHT, Discretion
 from fedkg.model.enhancement import initial_enhancement, realign
 from fedkg.model.file import Model
 from fedkg.model.fitting import Fitter, surest
@@ -27,8 +27,7 @@ FIRST_RATE = 0.02
 FULL_RATE_ROUNDS = 7
 RATE_DECAY = 0.3
 FULL_RATE_LINKS = 200
-RATE_EXPONENT = 0.75
-"""A trainer with fewer links would learn them by heart and be rejected, so its rate falls with this power."""
+"""A trainer with fewer links would learn them by heart and be rejected, so its rate is lower."""
 QUERIES_OF_ALL_TRAINERS = 1600
 """Averaging cancels the noise of small batches, so many trainers need fewer ranked queries each."""
 FEWEST_QUERIES = 96
@@ -62,7 +61,7 @@ class GraphLearner:
         # A second attempt follows rejection, so it treads more carefully.
         rate = FIRST_RATE * RATE_DECAY**settling / turn.attempt
         samples = int(self._discretion.taught.sum())
-        rate *= min(1, samples / FULL_RATE_LINKS) ** RATE_EXPONENT
+        rate *= min(1, max(samples, FEWEST_TAUGHT) / FULL_RATE_LINKS)
         for _ in range(steps // 2 if settling else steps):
             trainer.step(rate)
         trained = as_weights(parameters)
