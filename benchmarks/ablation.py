@@ -12,7 +12,7 @@ from benchmarks.tables import print_table
 from fedkg import api
 from fedkg.model import features, fitting, indexed, paths
 
-GRAPHS = (("ccss", "high-school"), ("ccss", "grades-3-5"), ("marble", "mathematics"), ("k12", "physics"))
+GRAPHS = (("ccss", "high-school"), ("ccss", "grades-3-5"), ("marble", "mathematics"))
 _index_names, _trace = indexed.index_names, paths._trace
 _graph_features = features.GraphFeatures
 

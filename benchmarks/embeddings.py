@@ -16,9 +16,10 @@ from fedkg.model.blueprint import FIRST_RELATION_STEP
 from fedkg.model.evaluation import Ranking, at_most, link_ranks, relation_ranks
 from fedkg.model.indexed import IndexedGraph, LinkSet
 
-SETTINGS = list(itertools.product(("TransE", "RotatE", "DistMult"), (2.0, 6.0), (0.01, 0.04)))
-"""The model, the loss's margin and the learning rate."""
+SETTINGS = list(itertools.product(("TransE", "RotatE", "DistMult"), (2.0, 6.0)))
+"""The model and the loss's margin."""
 WIDTH = 64
+RATE = 0.02
 EPOCHS = (15, 30, 60)
 
 
@@ -31,7 +32,7 @@ def pykeen(runs: Runs) -> None:
             typical = sorted(by_seed[0], key=lambda path: len(read_graph(path).triples))[len(by_seed[0]) // 2]
             best = max(SETTINGS, key=lambda setting: _fit(typical, *setting)[0])
             means = [np.mean([_fit(path, *best)[1:] for path in members], axis=0) for members in by_seed]
-            yield federation, "{}, margin {:g}, rate {:g}".format(*best), *map(spread, np.transpose(means))
+            yield federation, "{}, margin {:g}".format(*best), *map(spread, np.transpose(means))
 
     print_table("PyKEEN, alone", ("Federation", "Best on validation", "Relation Hit@1", "Link MRR"), rows())
 
@@ -54,7 +55,7 @@ class _Scorer:
         return np.where(steps[:, None] & 1, heads, tails)
 
 
-def _fit(path: Path, name: str, margin: float, rate: float) -> tuple[float, float, float]:
+def _fit(path: Path, name: str, margin: float) -> tuple[float, float, float]:
     """At the epoch that validates best: link MRR on validation, then relation Hit@1 and link MRR on test."""
     from pykeen.losses import NSSALoss
     from pykeen.models import model_resolver
@@ -74,7 +75,7 @@ def _fit(path: Path, name: str, margin: float, rate: float) -> tuple[float, floa
     loop = SLCWATrainingLoop(
         model=model,
         triples_factory=triples,
-        optimizer=torch.optim.Adam(model.parameters(), rate),
+        optimizer=torch.optim.Adam(model.parameters(), RATE),
         negative_sampler_kwargs={"num_negs_per_pos": 16},
         automatic_memory_optimization=False,
     )
