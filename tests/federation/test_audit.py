@@ -70,6 +70,16 @@ def test_a_store_that_is_down_is_a_warning_while_others_hold_its_files(tmp_path)
     assert "the store of west did not answer" in result.warnings[-1]
 
 
+def test_updates_that_went_with_a_former_member_are_a_warning(tmp_path):
+    members = Members(tmp_path).play_until("train", 5)
+    members.terms = members.terms | {"members": NAMES[:3]}
+    for name in NAMES[:3] * 2:
+        members.turn(name)
+    result = audit(members.ledger, {name: members.stores[name] for name in NAMES[:3]})
+    assert "round 1: not recomputed, because the update of west, who has left, is gone" in result.warnings
+    assert 0 < result.recomputed < result.models
+
+
 def test_one_changed_row_fails(out):
     with closing(sqlite3.connect(out / "_shared" / "ledger.sqlite")) as database, database:
         database.execute("UPDATE transactions SET arguments = replace(arguments, '1', '2') WHERE number = 6")

@@ -59,8 +59,14 @@ def audit(ledger: Ledger, stores: Mapping[str, Store], progress: Progress = sile
             result.warnings += _check_model(model, weights)
             if is_retained(round_["number"], len(rounds), retain_rounds):
                 result.warnings += _check_updates(round_, weights)
-                _recompute(round_, model, weights)
-                result.recomputed += 1
+                if leaver := _lost_with_a_leaver(round_, rounds[-1], weights):
+                    result.warnings.append(
+                        f"round {round_['number']}: not recomputed, because the update of {leaver}, "
+                        "who has left, is gone"
+                    )
+                else:
+                    _recompute(round_, model, weights)
+                    result.recomputed += 1
         progress("Auditing rounds", result.rounds, len(rounds))
     for member in sorted(weights.unreachable):
         result.warnings.append(f"the store of {member} did not answer, so not all of its files were checked")
@@ -94,6 +100,17 @@ def _check_updates(round_: Round, weights: WeightStores) -> list[str]:
                 if error.fault != "unavailable" or address["store"] == update["member"]:
                     warnings.append(f"round {round_['number']}: the update of {update['member']}: {error}")
     return warnings
+
+
+def _lost_with_a_leaver(round_: Round, latest: Round, weights: WeightStores) -> str | None:
+    """Nothing binds a former member to keep its store."""
+    for update in round_["accepted"]:
+        if update["member"] not in latest["standings"]:
+            try:
+                weights.read_any(update["addresses"])
+            except Unusable:
+                return update["member"]
+    return None
 
 
 def _recompute(round_: Round, model: GlobalModel, weights: WeightStores) -> None:
