@@ -29,7 +29,7 @@ lint: $(READY)
 
 bench: $(READY)
 	$(if $(DATA),,$(error Give the data folder: make bench DATA=path. See docs/benchmarks.md))
-	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[bench]'
+	$(BIN)/pip install --quiet --no-compile --constraint requirements.lock --editable '.[bench]'
 	rm -rf build/bench
 	$(BIN)/python -m benchmarks $(DATA) $(ONLY)
 
@@ -45,7 +45,9 @@ lock:
 	build/lock/bin/pip install --quiet --editable '.[$(EXTRAS)]'
 	build/lock/bin/pip freeze --exclude-editable | sed 's/+cpu$$//' > requirements.lock
 
+# compileall uses every core, which pip does not. It fails on a few files that are meant for a later Python.
 $(READY): requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[$(EXTRAS)]'
+	$(BIN)/python -m compileall -qq -j0 .venv/lib || true
 	touch $@

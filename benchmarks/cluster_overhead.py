@@ -32,10 +32,10 @@ def round_seconds(schools: Schools, width: int, rounds: int) -> list[float]:
     federation["spec"] |= {"relations": [{"name": RELATION}], "model": model, "rules": ENDLESS}
     graph = "".join(f"topic {index},{RELATION},topic {index + 1}\n" for index in range(20))
     for release in schools:
-        release.kubectl("delete", "configmap", "graph")
-        release.kubectl(
-            "create", "configmap", "graph", f"--from-literal=graph.csv=head,relation,tail\n{graph}"
-        )
+        (release.folder / "graph.csv").write_text(f"head,relation,tail\n{graph}")
+        release.consortium("sync")
+    schools.cluster.worker_image.result()
+    for release in schools:
         release.apply(federation, example("round.yaml"))
     starts = []
     for number in range(WARM_UP_ROUNDS, WARM_UP_ROUNDS + rounds + 1):

@@ -6,8 +6,9 @@ cd "$(dirname "$0")/.."
 : "${BUILDER:=$(command -v buildah || echo docker)}"
 : "${REGISTRY:=localhost/fedkg}"
 : "${TAG:=$(sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)}"
+: "${IMAGES:=chaincode operator worker}"
 export BUILDAH_LAYERS=true
 
-for image in chaincode operator worker; do
+for image in $IMAGES; do
   "$BUILDER" build --file images/Containerfile --target $image --tag "$REGISTRY/$image:$TAG" "$@" .
 done

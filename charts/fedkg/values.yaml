@@ -64,6 +64,7 @@ operator:
   resources:
     requests: {cpu: 50m, memory: 150Mi}
     limits: {memory: 512Mi}
+  podAnnotations: {}
   nodeSelector: {}
   tolerations: []
   affinity: {}
@@ -77,6 +78,7 @@ jobs:
     requests: {cpu: 250m, memory: 1Gi}
     limits: {memory: 4Gi}
   runtimeClassName: ""
+  podAnnotations: {}
   nodeSelector: {}
   tolerations: []
   affinity: {}
@@ -84,20 +86,75 @@ jobs:
 # The chaincode server that this institution's peers dial. It runs when the ledger is Fabric.
 chaincode:
   enabled: true
-  # What `peer lifecycle chaincode install` printed.
-  packageId: ""
+  # One for each definition, and so two during an upgrade: {sequence: 1, packageId: "fedkg:..."}.
+  servers: []
   # An existing Secret with the entries tls.crt, tls.key and ca.crt (the authority behind the peers' certificates).
   tlsSecret: ""
   service:
     type: ClusterIP
     port: 9999
-    nodePort: null
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 512Mi}
+  podAnnotations: {}
   nodeSelector: {}
   tolerations: []
   affinity: {}
+
+# This institution's own Fabric peer. `fedkg consortium join` switches on all three servers.
+peer:
+  enabled: false
+  image: docker.io/hyperledger/fabric-peer:3.1.4
+  # An existing Secret with the entries cert.pem, key.pem and ca.pem (its MSP), and tls.crt, tls.key and ca.crt.
+  secret: ""
+  size: 5Gi
+  storageClass: ""
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1Gi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+# Its Raft orderer.
+orderer:
+  enabled: false
+  image: docker.io/hyperledger/fabric-orderer:3.1.4
+  # An existing Secret with the entries cert.pem, key.pem and ca.pem (its MSP), and tls.crt, tls.key and ca.crt.
+  secret: ""
+  size: 5Gi
+  storageClass: ""
+  resources:
+    requests: {cpu: 20m, memory: 64Mi}
+    limits: {memory: 1Gi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+# Its S3 server.
+store:
+  enabled: false
+  image: docker.io/chrislusf/seaweedfs:4.18
+  # An existing Secret with the entries tls.crt, tls.key, ca.crt, readers.crt and s3.json.
+  secret: ""
+  size: 10Gi
+  storageClass: ""
+  resources:
+    requests: {cpu: 20m, memory: 192Mi}
+    limits: {memory: 1Gi}
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+# How other members reach those servers: the orderer on `port`, the peer and the store on the next two.
+public:
+  host: ""
+  port: 7050
+  type: LoadBalancer
+  annotations: {}
 
 networkPolicy:
   enabled: true
@@ -106,7 +163,7 @@ networkPolicy:
   # Who may read metrics.
   metricsFrom:
     - namespaceSelector: {}
-  # Where the operator and the Jobs may connect. They need DNS, the API server, the peers and the stores.
+  # Where the pods may connect. They need DNS, the API server, the chaincode server and every member's servers.
   egress:
     - {}
 

@@ -7,7 +7,8 @@ graph:
 ledger:
   identitySecret: fedkg-identity
 chaincode:
-  packageId: fedkg:REPLACE-WITH-THE-PACKAGE-HASH
+  servers:
+    - {sequence: 1, packageId: "fedkg:REPLACE-WITH-THE-PACKAGE-HASH"}
   tlsSecret: fedkg-chaincode-tls
 storeSecret: fedkg-stores
 stores:

@@ -3,8 +3,12 @@
 import ctypes
 import json
 import os
+import re
 import subprocess
+import sys
 import tempfile
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +19,8 @@ from tests.servers.processes import require, run, wait_until
 ROOT = Path(__file__).parents[2]
 CHART = ROOT / "charts/fedkg"
 EXAMPLES = ROOT / "examples/kubernetes"
+VERSION = yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"]
+VALUES = yaml.safe_load((CHART / "values.yaml").read_text())
 SCRIPTS = Path(__file__).parent / "node"
 ADDRESS = "10.244.0.1"
 PATIENCE = 400
@@ -22,33 +28,36 @@ PROGRAMS = (
     *("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy", "kubectl"),
     *("helm", "etcd", "coredns", "containerd", "ctr", "runc", "buildah", "debootstrap", "catatonit"),
     *("iptables", "conntrack", "ip", "openssl", "curl"),
+    *("peer", "orderer", "configtxgen", "configtxlator", "osnadmin", "weed"),
 )
 CLONE_NEWNET = 0x40000000
 
 
 @contextmanager
 def building_images():
-    """Start the build. Gives a function that waits for it and returns the archives."""
+    """Start the build. Gives a function that waits for one image and returns its archive."""
     require(*PROGRAMS)
-    version = yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"]
     with tempfile.TemporaryDirectory(prefix="fedkg-e2e-images-") as scratch:
         folder = Path(os.environ.get("FEDKG_E2E_IMAGES", scratch))
         folder.mkdir(exist_ok=True)
-        with subprocess.Popen(["unshare", "--mount", SCRIPTS / "images.sh", folder, version]) as build:
+        for stale in folder.glob("*.tar"):
+            stale.unlink()
+        with subprocess.Popen(["unshare", "--mount", SCRIPTS / "images.sh", folder, VERSION]) as build:
 
-            def built_images():
-                assert build.wait() == 0, "the images did not build"
-                return list(folder.glob("*.tar"))
+            def built_image(name):
+                archive = folder / f"{name}.tar"
+                wait_until(lambda: build.poll() is not None or archive.exists(), f"the image {name}", 3600)
+                assert archive.exists(), "the images did not build"
+                return archive
 
-            yield built_images
+            yield built_image
 
 
 @contextmanager
-def running_cluster(built_images):
+def running_cluster(built_image):
     """While it runs, this process is on the node's network, and reaches nothing outside it."""
     with tempfile.TemporaryDirectory(prefix="fedkg-e2e-") as name:
         folder = Path(name)
-        archives = built_images()
         # The node ends when its input closes, even if this process is killed.
         with subprocess.Popen(
             [SCRIPTS / "seal.sh", SCRIPTS / "node.sh", folder], stdin=subprocess.PIPE
@@ -56,10 +65,14 @@ def running_cluster(built_images):
             wait_until(lambda: (folder / "ready").exists() or seal.poll() is not None, "the node", PATIENCE)
             assert seal.poll() is None, "the node did not start"
             cluster = Cluster(folder, init=_child(_child(seal.pid)))
-            with cluster.network():
-                for archive in archives:
-                    cluster.on_node("ctr", "--namespace", "k8s.io", "images", "import", archive)
-                cluster.add_volumes(30)
+            with cluster.network(), ThreadPoolExecutor(1) as loader:
+                cluster.add_volumes(40)
+                for name in ("pause", "servers", "chaincode", "operator"):
+                    cluster.load_image(built_image(name))
+                for server in ("peer", "orderer", "store"):
+                    cluster.tag_image("localhost/servers:e2e", VALUES[server]["image"])
+                # A consortium can be founded meanwhile.
+                cluster.worker_image = loader.submit(lambda: cluster.load_image(built_image("worker")))
                 yield cluster
 
 
@@ -86,7 +99,29 @@ class Cluster:
                 _join_network(own)
 
     def on_node(self, *command):
-        return run("nsenter", "--target", self._init, "--net", "--mount", "--pid", *command)
+        return run("nsenter", "--target", self._init, "--net", "--mount", "--pid", *command, timeout=PATIENCE)
+
+    def load_image(self, archive):
+        self.on_node("ctr", "--namespace", "k8s.io", "images", "import", archive)
+
+    def tag_image(self, image, name):
+        self.on_node("ctr", "--namespace", "k8s.io", "images", "tag", image, name)
+
+    def shell(self, script, folder, answers="", **variables):
+        """As an administrator would, on a machine that has `fedkg` and resolves the cluster's names."""
+        tools = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+        enter = ["nsenter", f"--target={self._init}", "--net", "--mount", "env", f"--chdir={folder}"]
+        done = subprocess.run(
+            [*enter, "bash", "-e", "-o", "pipefail", "-c", script],
+            env=os.environ | self.environment | tools | variables,
+            input=answers,
+            capture_output=True,
+            text=True,
+            timeout=2 * PATIENCE,
+        )
+        if done.returncode:
+            raise RuntimeError(f"{script} failed in {folder}:\n{done.stdout}{done.stderr}")
+        return done.stdout
 
     def kubectl(self, *arguments):
         return run("kubectl", *arguments, env=self.environment)
@@ -160,6 +195,12 @@ class Cluster:
         logs = sorted((self.folder / "log/pods").glob("*/*/*.log"), key=lambda path: path.stat().st_mtime)
         tails = [f"--- {path.parents[1].name}\n{path.read_text()[-1500:]}" for path in logs[-12:]]
         return "\n".join([self.kubectl("get", "fedkg,jobs,pods", "--all-namespaces"), *tails])
+
+
+def commands_of(page):
+    """The blocks that a page of the docs marks as bash."""
+    blocks = re.findall(r"```bash\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+    return list(map(textwrap.dedent, blocks))
 
 
 def example(name):

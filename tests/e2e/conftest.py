@@ -10,8 +10,8 @@ from tests.servers.processes import Processes
 
 @pytest.fixture(scope="session")
 def images():
-    with building_images() as built_images:
-        yield built_images
+    with building_images() as built_image:
+        yield built_image
 
 
 @pytest.fixture(scope="session", autouse=True)

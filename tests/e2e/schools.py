@@ -1,34 +1,41 @@
-"""Releases of the chart, and four of them on a real Fabric network and a real S3 server."""
+"""Releases of the chart, and a consortium of four that is founded by following docs/consortium.md."""
 
-import secrets
-import subprocess
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import cached_property
 
-from fedkg.ledger.fabric import FabricLedger
+import yaml
+
+from fedkg.consortium.home import Home
+from fedkg.consortium.trial import SMALL_JOBS
+from fedkg.ledger.connect import open_ledger
 from fedkg.ledger.reading import read_head, read_round
-from fedkg.manifest.endpoints import FabricLedgerSettings
-from tests.e2e.cluster import ADDRESS, CHART, EXAMPLES, PATIENCE, ROOT, example
-from tests.servers.fabric import FabricNetwork
-from tests.servers.processes import Processes, run, wait_until
-from tests.servers.seaweed import Seaweed
+from fedkg.manifest.document import read_document
+from fedkg.manifest.member import MemberConfig
+from tests.e2e.cluster import ADDRESS, EXAMPLES, PATIENCE, ROOT, commands_of, example
+from tests.servers.processes import run, wait_until
 
 NAME = "schools"
 MEMBERS = example("federation.yaml")["spec"]["members"]
-FIRST_NODE_PORT = 32100
+NEWCOMER = "university-computing"
+FIRST_NODE_PORT = 30100
 ENDLESS = {"convergenceThreshold": 0, "maxRounds": 1000}
 """Rules under which the federation does not finish while a test needs it running."""
+INIT, ASSEMBLE, JOIN, DOCTOR, TAKE_PART, FETCH = commands_of("consortium.md")
+
+
+def at_once(act, schools):
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(act, schools))
 
 
 class Release:
     """One institution: a namespace, with a release in it."""
 
-    def __init__(self, cluster, namespace, values_file, values):
+    def __init__(self, cluster, namespace):
         self.cluster = cluster
         self.namespace = namespace
-        self.values = values
-        self._values_file = EXAMPLES / values_file
-        cluster.add_namespace(namespace)
 
     def kubectl(self, *arguments):
         return self.cluster.kubectl("--namespace", self.namespace, *arguments)
@@ -41,16 +48,6 @@ class Release:
 
     def apply(self, *documents):
         self.cluster.apply(*documents, namespace=self.namespace)
-
-    def add_secret(self, name, files=None, literals=None):
-        entries = [f"--from-file={key}={path}" for key, path in (files or {}).items()]
-        entries += [f"--from-literal={key}={text}" for key, text in (literals or {}).items()]
-        self.kubectl("create", "secret", "generic", name, *entries)
-
-    def install(self, *options):
-        with self.cluster.file(self.values) as overrides:
-            values = ["--values", self._values_file, "--values", overrides]
-            self.helm("upgrade", "--install", NAME, CHART, *values, "--wait", *options)
 
     def apply_terms(self, **rules):
         federation = example("federation.yaml")
@@ -88,42 +85,73 @@ class Release:
 
         return self.wait(find, f"the reason {reason}")
 
-    def fetch_results(self, folder):
-        """With the line that the chart's notes give."""
-        folder.mkdir(exist_ok=True)
+
+class School(Release):
+    """An institution with a home folder. The founders are reached through node ports."""
+
+    def __init__(self, cluster, member):
+        super().__init__(cluster, member)
+        self.folder = cluster.folder / "homes" / member
+        self.address = f"{NAME}-public.{member}.svc.cluster.local"
+        if member in MEMBERS:
+            self.address = f"{ADDRESS}:{FIRST_NODE_PORT + 10 * MEMBERS.index(member)}"
+
+    @property
+    def home(self):
+        return Home(self.folder)
+
+    @property
+    def config(self):
+        return read_document(self.folder / "member.yaml", MemberConfig)
+
+    def shell(self, script):
+        variables = {"NAME": self.namespace, "ADDRESS": self.address, "REGISTRY": "localhost/fedkg"}
+        return self.cluster.shell(script, self.folder, answers="y\n", **variables)
+
+    def consortium(self, arguments):
+        return self.shell(f"fedkg consortium {arguments}")
+
+    def receive(self, sender, file):
+        shutil.copy(sender.folder / file, self.folder)
+
+    def prepare(self):
+        self.folder.mkdir(parents=True)
+        shutil.copy(ROOT / f"examples/schools/{self.namespace}.csv", self.folder / "graph.csv")
+        for file in ("federation.yaml", "round.yaml"):
+            shutil.copy(EXAMPLES / file, self.folder)
+        self.shell(INIT)
+        # Five institutions share two cores.
+        settings = yaml.safe_load((path := self.folder / "institution.yaml").read_text())
+        settings["values"]["jobs"] = SMALL_JOBS
+        path.write_text(yaml.safe_dump(settings))
+
+    def fetch_results(self):
+        shutil.rmtree(self.folder / "output", ignore_errors=True)
         self.wait_for(f"deploy/{NAME}-results", "--for=condition=Available")
-        line = f"kubectl -n {self.namespace} exec deploy/{NAME}-results -- tar -cC / output | tar -x"
-        subprocess.run(
-            ["env", *(f"{k}={v}" for k, v in self.cluster.environment.items()), "sh", "-c", line],
-            cwd=folder,
-            check=True,
-        )
-        return folder / "output"
+        self.shell(FETCH)
+        return self.folder / "output"
 
 
 class Schools:
-    """The example's members, each installed in a namespace of its name."""
+    """The example's members, each in a namespace of its name."""
 
-    def __init__(self, cluster, processes):
+    def __init__(self, cluster):
         self.cluster = cluster
-        self.processes = processes
-        self.fabric = FabricNetwork(processes, MEMBERS, host=ADDRESS, orderers=1)
-        self.s3 = Seaweed(processes, MEMBERS, host=ADDRESS)
-        with ThreadPoolExecutor() as pool:
-            storage = pool.submit(self.s3.start)
-            self.fabric.start()
-            storage.result()
-            self.releases = list(pool.map(self._prepare, MEMBERS))
-            definition = pool.submit(self.fabric.define)
-            # The first install brings the CRDs.
-            self.releases[0].install()
-            list(pool.map(Release.install, self.releases[1:]))
-            definition.result()
-        organisation = self.fabric.organisations[MEMBERS[0]]
-        self.ledger_settings = FabricLedgerSettings(
-            kind="fabric", profile=organisation.profile, msp=organisation.msp
-        )
-        self.ledger = FabricLedger(self.ledger_settings, MEMBERS[0])
+        self.releases = [School(cluster, member) for member in MEMBERS]
+
+    def found(self):
+        at_once(School.prepare, self)
+        assembler, *others = self
+        for school in others:
+            assembler.receive(school, f"{school.namespace}.bundle.yaml")
+        assembler.shell(ASSEMBLE)
+        for school in others:
+            school.receive(assembler, "charter.yaml")
+        at_once(lambda school: school.shell(JOIN), self)
+
+    @cached_property
+    def ledger(self):
+        return open_ledger(self[0].config.ledger, MEMBERS[0])
 
     def __iter__(self):
         return iter(self.releases)
@@ -155,49 +183,10 @@ class Schools:
             for state in (f"jsonpath={{.status.observedGeneration}}={generation}", "condition=TermsAgreed"):
                 release.wait_for(f"federation/{NAME}", f"--for={state}")
 
-    def stores(self, ca):
-        common = {"kind": "s3", "endpoint": self.s3.endpoint, "ca": str(ca)}
-        return {member: common | {"bucket": self.s3.bucket(member)} for member in MEMBERS}
-
-    def _prepare(self, member):
-        port = FIRST_NODE_PORT + MEMBERS.index(member)
-        values = {
-            "member": member,
-            "stores": self.stores("/credentials/stores/ca.pem"),
-            "chaincode": {
-                "packageId": self.fabric.install(member, f"{ADDRESS}:{port}"),
-                "service": {"type": "NodePort", "nodePort": port},
-            },
-            "jobs": {"resources": {"requests": {"cpu": "100m"}, "limits": {"cpu": 1}}},
-        }
-        release = Release(self.cluster, member, "values-fabric.yaml", values)
-        organisation = self.fabric.organisations[member]
-        tls = organisation.chaincode_tls
-        key, secret = self.s3.keys[member]
-        release.kubectl(
-            "create", "configmap", "graph", f"--from-file=graph.csv={ROOT}/examples/schools/{member}.csv"
-        )
-        release.add_secret("fedkg-ballot", literals={"key": secrets.token_hex(32)})
-        release.add_secret(
-            "fedkg-identity",
-            {
-                "profile.yaml": organisation.profile,
-                "cert.pem": next(organisation.msp.glob("signcerts/*")),
-                "key.pem": next(organisation.msp.glob("keystore/*")),
-            },
-        )
-        release.add_secret(
-            "fedkg-chaincode-tls",
-            {"tls.crt": tls / "server.crt", "tls.key": tls / "server.key", "ca.crt": tls / "ca.crt"},
-        )
-        credentials = f"[default]\naws_access_key_id={key}\naws_secret_access_key={secret}\n"
-        release.add_secret("fedkg-stores", {"ca.pem": self.s3.ca}, {"credentials": credentials})
-        return release
-
 
 @contextmanager
 def running_schools(cluster):
-    with Processes(cluster.folder / "servers") as processes:
-        schools = Schools(cluster, processes)
-        with closing(schools.ledger):
-            yield schools
+    schools = Schools(cluster)
+    schools.found()
+    with closing(schools.ledger):
+        yield schools

@@ -1,21 +1,77 @@
-"""Four releases are installed, agree on terms and run one round."""
+"""Four institutions found a consortium, agree on terms and run one round."""
 
-from concurrent.futures import ThreadPoolExecutor
+from base64 import b64decode
 
+import grpc
 import pytest
 
 from fedkg.ledger.reading import read_round
-from tests.e2e.cluster import example
-from tests.e2e.schools import ENDLESS, MEMBERS, NAME
+from fedkg.store.interface import AccessDenied, StoreUnreachable
+from fedkg.store.s3 import S3Store
+from tests.e2e.cluster import VERSION, example
+from tests.e2e.schools import DOCTOR, ENDLESS, MEMBERS, NAME, at_once
+
+
+def test_the_doctor_finds_all_well(schools):
+    for said in at_once(lambda school: school.shell(DOCTOR), schools):
+        assert "FAIL" not in said
+        assert said.count("has a leader") == len(MEMBERS)
+        assert f"version {VERSION} (sequence 1) is in force" in said
+        assert "ok    graph" in said
 
 
 def test_helm_test_reaches_the_ledger_and_every_store(schools):
-    with ThreadPoolExecutor() as pool:
-        logs = list(pool.map(lambda release: release.helm("test", NAME, "--logs"), schools))
+    logs = at_once(lambda release: release.helm("test", NAME, "--logs"), schools)
     for release, said in zip(schools, logs, strict=True):
-        assert "The ledger answers" in said
-        assert f"The store of {release.namespace} takes writes" in said
+        assert "ledger: The federation is not founded yet" in said
+        assert f"store of {release.namespace}: it takes writes" in said
         assert said.count("answers reads") == len(MEMBERS) - 1
+
+
+def test_no_private_key_has_left_its_owner(schools):
+    def is_within(key, text):
+        return key.read_text().splitlines()[1] in text
+
+    held = {
+        school: "".join(
+            b64decode(entry).decode()
+            for secret in school.get("secrets", "--field-selector=type=Opaque")
+            for entry in secret["data"].values()
+        )
+        for school in schools
+    }
+    sent = "".join(path.read_text() for path in schools[0].folder.glob("*.yaml"))
+    sent += schools[0].home.charter.genesis.decode("latin-1")
+    assert "PRIVATE KEY" not in sent
+    for owner in schools:
+        for key in owner.folder.glob("keys/*/keystore/key.pem"):
+            stays_at_home = key.parts[-3] in ("ca", "tls-ca", "admin", "chaincode-client")
+            assert [each for each in schools if is_within(key, held[each])] == (
+                [] if stays_at_home else [owner]
+            )
+
+
+def test_a_store_is_read_by_members_and_written_by_its_owner(schools):
+    owner, other = schools[0], schools[1]
+    settings = other.config.stores[owner.namespace]
+    key = (own := S3Store(owner.config.stores[owner.namespace])).put("kept", b"weights")
+    assert S3Store(settings).get(key, 100) == b"weights"
+    with pytest.raises(AccessDenied):
+        S3Store(settings).put(key, b"changed")
+    with pytest.raises(AccessDenied):
+        S3Store(settings).delete(key)
+    with pytest.raises(StoreUnreachable):
+        S3Store(settings.model_copy(update={"client_certificate": None})).get(key, 100)
+    own.delete(key)
+
+    # SeaweedFS's gRPC port manages accounts. It must refuse a client that has no certificate.
+    (pod,) = owner.pods("store")
+    with (
+        grpc.insecure_channel(f"{pod['status']['podIP']}:17052") as plain,
+        pytest.raises(grpc.RpcError) as error,
+    ):
+        plain.unary_unary("/none/none")(b"", timeout=30)
+    assert error.value.code() == grpc.StatusCode.UNAVAILABLE
 
 
 def test_status_names_the_field_in_which_terms_differ(schools):
@@ -36,7 +92,47 @@ def test_status_names_the_field_in_which_terms_differ(schools):
         assert release.get("jobs") == []
 
 
+@pytest.mark.parametrize(
+    ("file", "change", "words"),
+    [
+        ("federation.yaml", {"members": ["alone"]}, "should have at least 2 items"),
+        ("federation.yaml", {"members": ["twin", "twin"]}, 'Duplicate value: "twin"'),
+        (
+            "federation.yaml",
+            {"relations": [{"name": "r", "acyclic": True, "symmetric": True}]},
+            "a relation cannot be both acyclic and symmetric",
+        ),
+        ("federation.yaml", {"rules": {"maxRounds": 0}}, "should be greater than or equal to 1"),
+        ("federation.yaml", {"rules": {"maxRound": 3}}, 'unknown field "spec.rules.maxRound"'),
+        ("federation.yaml", {"seed": 5}, "cannot change, because the shared weights depend on it"),
+        (
+            "federation.yaml",
+            {"model": {"width": 8}},
+            "cannot change, because the shared weights depend on it",
+        ),
+        (
+            "round.yaml",
+            {"federation": "other"},
+            "the name must be the federation's name, a hyphen and the round",
+        ),
+    ],
+)
+def test_the_api_server_refuses_in_plain_words(schools, file, change, words):
+    manifest = example(file)
+    manifest["spec"] |= change
+    with pytest.raises(RuntimeError, match=words):
+        schools[0].apply(manifest)
+
+
+def test_a_federation_that_no_release_serves_says_so(schools):
+    stray = example("federation.yaml") | {"metadata": {"name": "stray"}}
+    schools[0].apply(stray)
+    assert "No operator has taken this up" in schools[0].kubectl("get", "fed", "stray")
+    schools[0].kubectl("delete", "fed", "stray")
+
+
 def test_a_round_waits_for_whoever_has_not_applied_it(schools):
+    schools.cluster.worker_image.result()
     *prompt, late = schools
     for release in prompt:
         release.apply_round(1, untilConverged=False)
@@ -73,41 +169,8 @@ def test_one_applied_round_runs_and_no_more(schools):
     assert schools.head()["round"] == 2
 
 
-@pytest.mark.parametrize(
-    ("file", "change", "words"),
-    [
-        ("federation.yaml", {"members": ["alone"]}, "should have at least 2 items"),
-        ("federation.yaml", {"members": ["twin", "twin"]}, 'Duplicate value: "twin"'),
-        (
-            "federation.yaml",
-            {"relations": [{"name": "r", "acyclic": True, "symmetric": True}]},
-            "a relation cannot be both acyclic and symmetric",
-        ),
-        ("federation.yaml", {"rules": {"maxRounds": 0}}, "should be greater than or equal to 1"),
-        ("federation.yaml", {"rules": {"maxRound": 3}}, 'unknown field "spec.rules.maxRound"'),
-        ("federation.yaml", {"seed": 5}, "cannot change, because the shared weights depend on it"),
-        (
-            "federation.yaml",
-            {"model": {"width": 8}},
-            "cannot change, because the shared weights depend on it",
-        ),
-        ("round.yaml", {"round": 2}, "cannot change; apply another FederationRound"),
-        (
-            "round.yaml",
-            {"federation": "other"},
-            "the name must be the federation's name, a hyphen and the round",
-        ),
-    ],
-)
-def test_the_api_server_refuses_in_plain_words(schools, file, change, words):
-    manifest = example(file)
-    manifest["spec"] |= change
-    with pytest.raises(RuntimeError, match=words):
+def test_a_round_cannot_be_renumbered(schools):
+    manifest = example("round.yaml")
+    manifest["spec"]["round"] = 2
+    with pytest.raises(RuntimeError, match="cannot change; apply another FederationRound"):
         schools[0].apply(manifest)
-
-
-def test_a_federation_that_no_release_serves_says_so(schools):
-    stray = example("federation.yaml") | {"metadata": {"name": "stray"}}
-    schools[0].apply(stray)
-    assert "No operator has taken this up" in schools[0].kubectl("get", "fed", "stray")
-    schools[0].kubectl("delete", "fed", "stray")

@@ -6,7 +6,7 @@ import pytest
 
 from fedkg.ledger.reading import read_view
 from tests.e2e.cluster import CHART
-from tests.e2e.schools import ENDLESS, MEMBERS, NAME
+from tests.e2e.schools import DOCTOR, ENDLESS, MEMBERS, NAME
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -107,8 +107,8 @@ def test_the_crds_and_a_release_are_upgraded_in_mid_round(schools, held):
     crds.write_text(schools.cluster.helm("show", "crds", CHART))
     schools.cluster.kubectl("apply", "--server-side", "--force-conflicts", "--filename", crds)
 
-    victim.values["jobs"]["tolerations"] = [{"key": "nvidia.com/gpu", "operator": "Exists"}]
-    victim.install()
+    tolerations = 'jobs.tolerations=[{"key": "nvidia.com/gpu", "operator": "Exists"}]'
+    victim.helm("upgrade", NAME, CHART, "--reuse-values", "--set-json", tolerations, "--wait")
 
     def has_the_new_job():
         jobs = victim.get("jobs")
@@ -120,11 +120,12 @@ def test_the_crds_and_a_release_are_upgraded_in_mid_round(schools, held):
 
 def test_an_unreachable_ledger_is_named_and_outlasted(schools):
     victim = schools[1]
-    (peer,) = schools.fabric.organisations[victim.namespace].peers
-    schools.processes.kill(peer.name)
-    assert peer.address in victim.wait_for_reason("LedgerUnreachable")["message"]
+    victim.kubectl("scale", f"statefulset/{NAME}-peer", "--replicas=0")
+    assert victim.home.settings.address("peer") in victim.wait_for_reason("LedgerUnreachable")["message"]
     assert "LedgerUnreachable" in victim.kubectl("describe", "fed", NAME)
-    schools.processes.restart(peer.name)
+    with pytest.raises(RuntimeError, match=r"FAIL  peer: .*\n +Cure: Run `fedkg consortium sync`"):
+        victim.shell(DOCTOR)
+    victim.kubectl("scale", f"statefulset/{NAME}-peer", "--replicas=1")
     assert_goes_on(schools, rounds_ahead=1)
 
 
@@ -149,7 +150,7 @@ def test_the_others_go_on_when_one_institution_is_uninstalled(schools):
     leaver.wait(went_on_without_it, "a round without this member")
     leaver.wait_for("jobs", "--all", "--for=condition=Complete")
 
-    leaver.install()
+    leaver.consortium("sync")
     schools.amend_terms(**ENDLESS)
     leaver.wait(lambda: set(schools.finish_round()["stated_samples"]) == set(MEMBERS), "its return")
     assert_goes_on(schools)

@@ -2,14 +2,12 @@
 
 import csv
 import json
-import os
-import subprocess
-import sys
 from collections import Counter
 
 from fedkg.ledger.reading import read_round
-from tests.e2e.cluster import EXAMPLES, PATIENCE, ROOT
-from tests.e2e.schools import NAME
+from fedkg.manifest.federation import Rules
+from tests.e2e.cluster import ROOT
+from tests.e2e.schools import NAME, TAKE_PART, at_once
 
 
 def rows_of(path):
@@ -19,15 +17,15 @@ def rows_of(path):
 
 def test_the_example_manifests_lead_to_convergence(schools):
     for release in schools:
-        release.kubectl("apply", "-f", EXAMPLES / "federation.yaml", "-f", EXAMPLES / "round.yaml")
+        release.shell(TAKE_PART)
     statuses = [release.wait_for_phase("Completed") for release in schools]
     assert read_round(schools.ledger, schools.head()["round"])["outcome"] == "converged"
     assert len({status["model"] for status in statuses}) == 1
 
 
-def test_each_institution_fetches_suggestions_for_its_own_graph(schools, tmp_path):
+def test_each_institution_fetches_suggestions_for_its_own_graph(schools):
     for release in schools:
-        output = release.fetch_results(tmp_path / release.namespace)
+        output = release.fetch_results()
         graph = rows_of(ROOT / f"examples/schools/{release.namespace}.csv")
         entities = {row[end] for row in graph for end in ("head", "tail")}
         suggestions = rows_of(output / "suggestions.csv")
@@ -40,21 +38,13 @@ def test_each_institution_fetches_suggestions_for_its_own_graph(schools, tmp_pat
         assert [entity for entity in entities if " " in entity and entity in published] == []
 
 
-def test_the_audit_passes(schools, tmp_path):
-    member = schools[0].namespace
-    config = {
-        "apiVersion": "fedkg.io/v1alpha1",
-        "kind": "MemberConfig",
-        "member": member,
-        "graph": "unused.csv",
-        "ledger": schools.ledger_settings.model_dump(mode="json", by_alias=True),
-        "stores": schools.stores(schools.s3.ca),
-    }
-    (tmp_path / "member.yaml").write_text(json.dumps(config))
-    keys = dict(zip(("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"), schools.s3.keys[member], strict=True))
-    command = [sys.executable, "-m", "fedkg", "audit", tmp_path / "member.yaml"]
-    said = subprocess.check_output(command, env=os.environ | keys, text=True, timeout=PATIENCE)
-    assert "The audit passed" in said
+def test_the_audit_passes_over_the_whole_history(schools):
+    """On the peer that lost its volume, and the same on one that did not."""
+    said = at_once(lambda school: school.shell("fedkg audit --strict"), [schools[0], schools[2]])
+    rounds = schools.head()["round"]
+    assert "The audit passed" in said[0]
+    assert f"Checked {rounds} global models. Recomputed {min(rounds, Rules().retain_rounds)} " in said[0]
+    assert said[0] == said[1]
 
 
 def test_no_member_acted_twice_in_a_phase(schools):
@@ -65,11 +55,11 @@ def test_no_member_acted_twice_in_a_phase(schools):
     assert set(acts.values()) == {1}
 
 
-def test_uninstalling_keeps_the_results_and_strands_nothing(schools, tmp_path):
+def test_uninstalling_keeps_the_results_and_strands_nothing(schools):
     release = schools[-1]
-    before = (release.fetch_results(tmp_path / "before") / "suggestions.csv").read_bytes()
+    before = (release.fetch_results() / "suggestions.csv").read_bytes()
     release.helm("uninstall", NAME, "--wait")
-    assert (release.fetch_results(tmp_path / "after") / "suggestions.csv").read_bytes() == before
+    assert (release.fetch_results() / "suggestions.csv").read_bytes() == before
 
     release.kubectl("delete", "fed", NAME, "--cascade=foreground")
     assert release.get("pvc", f"{NAME}-data")["status"]["phase"] == "Bound"

@@ -9,7 +9,7 @@ from cryptography import x509
 from fedkg.ledger.reading import read_rounds
 from tests.e2e.dashboard import Dashboard, by_the_ledger
 from tests.e2e.prometheus import assert_promtool_passes, fetch
-from tests.e2e.schools import MEMBERS, NAME
+from tests.e2e.schools import MEMBERS, NAME, NEWCOMER
 
 
 # The second member's operator was killed several times, and its peer once.
@@ -41,17 +41,14 @@ def test_the_panels_agree_with_the_ledger_and_the_completion_job(schools, releas
 
 def test_every_panel_has_data(dashboard):
     assert dashboard.panels_lacking_data() == set()
-    assert dashboard.history("Stores").keys() == set(MEMBERS)
+    assert dashboard.history("Stores").keys() == {*MEMBERS, NEWCOMER}
     assert dashboard.history("Our validation link MRR").keys() == {"shared", "joined", "alone"}
     dashboard.assert_timings_are_sound()
 
 
-def test_the_certificates_are_the_members_own(schools, release, dashboard):
-    organisation = schools.fabric.organisations[release.namespace]
-    files = {
-        "identity": next(organisation.msp.glob("signcerts/*")),
-        "chaincode": organisation.chaincode_tls / "server.crt",
-    }
+def test_the_certificates_are_the_members_own(release, dashboard):
+    keys = release.home.keys
+    files = {"identity": keys["client"].certificate, "chaincode": keys["chaincode-tls"].certificate}
     days = dashboard.shown("Days until a certificate expires")
     for use, path in files.items():
         expiry = x509.load_pem_x509_certificate(path.read_bytes()).not_valid_after_utc.timestamp()

@@ -4,8 +4,8 @@ import secrets
 
 import pytest
 
-from tests.e2e.cluster import ROOT
-from tests.e2e.schools import MEMBERS, NAME, Release
+from tests.e2e.cluster import CHART, EXAMPLES, ROOT
+from tests.e2e.schools import MEMBERS, NAME, Release, at_once
 from tests.servers.processes import run
 
 PRIVATE_NAME = "Pupil Record 17"
@@ -32,23 +32,29 @@ CASES = {
 }
 
 
-def install(cluster, namespace, values):
-    defaults = {"member": MEMBERS[0], "ballotSecret": "ballot", "graph": GOOD}
-    release = Release(cluster, namespace, "values-trial.yaml", defaults | values)
-    release.add_secret("ballot", literals={"key": secrets.token_hex(32)})
+def install(cluster, namespace, values, identity=None):
+    cluster.worker_image.result()
+    cluster.add_namespace(namespace)
+    release = Release(cluster, namespace)
+    release.kubectl("create", "secret", "generic", "ballot", f"--from-literal=key={secrets.token_hex(32)}")
+    if identity:
+        files = [f"--from-file={key}={path}" for key, path in identity.items()]
+        release.kubectl("create", "secret", "generic", "identity", *files)
     good = f"--from-file=good.csv={ROOT}/examples/schools/{MEMBERS[0]}.csv"
     release.kubectl(
         "create", "configmap", "graphs", good, f"--from-literal=bad.csv={PRIVATE_NAME}\nand more\n"
     )
-    release.kubectl("apply", "--filename", ROOT / "examples/kubernetes/shared-claim.yaml")
+    release.kubectl("apply", "--filename", EXAMPLES / "shared-claim.yaml")
+    with cluster.file({"member": MEMBERS[0], "ballotSecret": "ballot", "graph": GOOD} | values) as overrides:
+        release.helm(
+            "install", NAME, CHART, "--values", EXAMPLES / "values-trial.yaml", "--values", overrides
+        )
+    release.apply_terms()
+    release.apply_round(1)
     return release
 
 
 def assert_describes(release, reason, words):
-    release.install()
-    release.apply_terms()
-    release.apply_round(1)
-
     def names_the_cause():
         described = " ".join(release.kubectl("describe", "fed", NAME).split())
         assert PRIVATE_NAME not in described
@@ -58,18 +64,23 @@ def assert_describes(release, reason, words):
     release.cluster.kubectl("delete", "namespace", release.namespace, "--wait=false")
 
 
+@pytest.fixture(scope="module")
+def releases(cluster):
+    """All at once, because each mostly waits."""
+    return dict(zip(CASES, at_once(lambda case: install(cluster, case, CASES[case][0]), CASES), strict=True))
+
+
 @pytest.mark.parametrize("case", CASES)
-def test_describe_names_the_cause(cluster, case):
-    values, (reason, words) = CASES[case]
-    assert_describes(install(cluster, case, values), reason, words)
+def test_describe_names_the_cause(releases, cluster, case):
+    assert_describes(releases[case], *CASES[case][1])
 
 
 def test_describe_names_a_refused_credential(schools, tmp_path):
     """A certificate that the organisation's authority did not issue, such as an earlier network's."""
     values = {"ledger": {"kind": "fabric", "identitySecret": "identity"}, "chaincode": {"enabled": False}}
-    release = install(schools.cluster, "old-credential", values)
     files = {name: tmp_path / name for name in ("cert.pem", "key.pem")}
     key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", files["key.pem"]]
     run("openssl", "req", "-x509", *key, "-subj", "/CN=old", "-out", files["cert.pem"])
-    release.add_secret("identity", files | {"profile.yaml": schools.ledger_settings.profile})
+    identity = files | {"profile.yaml": schools[0].config.ledger.profile}
+    release = install(schools.cluster, "old-credential", values, identity)
     assert_describes(release, "CredentialRefused", MEMBERS[0])

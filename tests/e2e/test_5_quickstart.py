@@ -1,18 +1,11 @@
 """docs/quickstart.md works as written, from the point at which the images are loaded."""
 
-import os
-import re
-import subprocess
-
-from tests.e2e.cluster import PATIENCE, ROOT
+from tests.e2e.cluster import ROOT, commands_of
 
 
 def test_the_quickstart_ends_in_suggestions(cluster, tmp_path):
-    blocks = re.findall(r"```bash\n(.*?)```", (ROOT / "docs/quickstart.md").read_text(), re.DOTALL)
+    cluster.worker_image.result()
     for folder in ("charts", "examples"):
         (tmp_path / folder).symlink_to(ROOT / folder)
-    script = ["bash", "-e", "-o", "pipefail", "-c", "".join(blocks)]
-    subprocess.run(
-        script, cwd=tmp_path, env=os.environ | cluster.environment, check=True, timeout=2 * PATIENCE
-    )
+    cluster.shell("".join(commands_of("quickstart.md")), tmp_path)
     assert len((tmp_path / "output/suggestions.csv").read_text().splitlines()) > 1

@@ -1,45 +1,33 @@
 """A real Fabric network of plain processes: TLS, Raft orderers and majority endorsement."""
 
-import hashlib
-import io
-import json
 import re
-import tarfile
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import yaml
 
+from fedkg.consortium.configtx import BATCH_TIMEOUT, CHANNEL, write_genesis
+from fedkg.consortium.package import CHAINCODE, pack, package_id
 from tests.servers import fabric_config
-from tests.servers.fabric_config import CHAINCODE, CHANNEL, Node, Organisation
+from tests.servers.fabric_config import Node, Organisation
 from tests.servers.processes import free_port, require, run, wait_until
 
-# An external builder that hands the package's connection.json to the peer.
-BUILDER = {
-    "detect": 'grep -q ccaas "$2/metadata.json"',
-    "build": 'cp "$1/connection.json" "$3/"',
-    "release": 'mkdir -p "$2/chaincode/server" && cp "$1/connection.json" "$2/chaincode/server/"',
-}
+HOST = "127.0.0.1"
 PATIENCE = 60
 
 
 class FabricNetwork:
-    """One organisation for each member, with one peer, or two for those in `two_peers`.
+    """One organisation for each member, with one peer, or two for those in `two_peers`."""
 
-    Nodes listen on `host`. Chaincode servers may also be reached at any of `chaincode_hosts`.
-    """
-
-    def __init__(self, processes, members, host="127.0.0.1", chaincode_hosts=(), two_peers=(), orderers=3):
+    def __init__(self, processes, members, two_peers=()):
         self.processes = processes
-        self.host = host
         self.folder = processes.folder / "fabric"
-        self._certified_names = ["127.0.0.1", host, *chaincode_hosts]
         self._block = self.folder / "genesis.block"
         self._packages = {}
         self._sequences = {}
         ordering = self.folder / "crypto/ordererOrganizations/ordering/orderers"
-        self.orderers = [self._node(f"orderer{index}.ordering", ordering) for index in range(orderers)]
+        self.orderers = [self._node(f"orderer{index}.ordering", ordering) for index in range(3)]
         self.organisations = {}
         for member in members:
             crypto = self.folder / "crypto/peerOrganizations" / member
@@ -51,7 +39,7 @@ class FabricNetwork:
     def peers(self):
         return [peer for organisation in self.organisations.values() for peer in organisation.peers]
 
-    def start(self, batch_timeout="50ms"):
+    def start(self, batch_timeout=BATCH_TIMEOUT):
         """Start every node and join it to the channel."""
         require("peer", "orderer", "cryptogen", "configtxgen", "osnadmin")
         self._configure(batch_timeout)
@@ -70,31 +58,17 @@ class FabricNetwork:
         """Tell a member's peers to dial their chaincode server at `address`. Returns the package id."""
         organisation = self.organisations[member]
         client = organisation.peers[0]
-        connection = {
-            "address": address,
-            "dial_timeout": "3s",
-            "tls_required": True,
-            "client_auth_required": True,
-            "root_cert": Path(client.ca).read_text(),
-            "client_key": Path(client.key).read_text(),
-            "client_cert": Path(client.certificate).read_text(),
-        }
-        package = _archive(
-            {
-                "metadata.json": json.dumps({"type": "ccaas", "label": CHAINCODE}).encode(),
-                "code.tar.gz": _archive({"connection.json": json.dumps(connection).encode()}),
-            }
-        )
+        package = pack(address, Path(client.ca), Path(client.certificate), Path(client.key))
         path = organisation.crypto / "package.tgz"
         path.write_bytes(package)
         for node in organisation.peers:
             self._as_admin(member, node, "lifecycle", "chaincode", "install", path)
-        self._packages[member] = f"{CHAINCODE}:{hashlib.sha256(package).hexdigest()}"
+        self._packages[member] = package_id(path)
         return self._packages[member]
 
     def serve_chaincode(self, member):
         """Install a chaincode server for a member and run it here. Returns the name of its process."""
-        address = f"{self.host}:{free_port()}"
+        address = f"{HOST}:{free_port()}"
         tls = self.organisations[member].chaincode_tls
         name = f"chaincode.{member}.{address}"
         environment = {
@@ -137,23 +111,14 @@ class FabricNetwork:
         return wait_until(lambda: next(filter(leads, self.orderers), None), "a Raft leader")
 
     def _node(self, name, crypto):
-        return Node(name, self.host, crypto / name)
+        return Node(name, HOST, crypto / name)
 
     def _configure(self, batch_timeout):
         organisations = list(self.organisations.values())
         identities = self.folder / "identities.yaml"
-        _write(identities, fabric_config.identities(organisations, self.orderers, self._certified_names))
+        _write(identities, fabric_config.identities(organisations, self.orderers, [HOST]))
         run("cryptogen", "generate", "--config", identities, "--output", self.folder / "crypto")
-        _write(
-            self.folder / "configtx.yaml", fabric_config.channel(organisations, self.orderers, batch_timeout)
-        )
-        genesis = ["-profile", CHANNEL, "-channelID", CHANNEL, "-outputBlock", self._block]
-        run("configtxgen", "-configPath", self.folder, *genesis)
-        builder = self.folder / "builder"
-        (builder / "bin").mkdir(parents=True)
-        for name, line in BUILDER.items():
-            (builder / "bin" / name).write_text(f"#!/bin/sh\n{line}\n")
-            (builder / "bin" / name).chmod(0o755)
+        write_genesis(self._block, *fabric_config.parties(organisations, self.orderers), batch_timeout)
         for node in self.orderers:
             data = self.folder / node.name
             _write(data / "orderer.yaml", fabric_config.orderer(node, data))
@@ -161,7 +126,7 @@ class FabricNetwork:
             _write(organisation.profile, fabric_config.connection_profile(organisation))
             for node in organisation.peers:
                 data = self.folder / node.name
-                _write(data / "core.yaml", fabric_config.peer(node, organisation, data, builder))
+                _write(data / "core.yaml", fabric_config.peer(node, organisation, data))
 
     def _join_orderer(self, node):
         admin = f"127.0.0.1:{node.admin_port}"
@@ -182,13 +147,3 @@ class FabricNetwork:
 def _write(path, document):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(yaml.safe_dump(document))
-
-
-def _archive(files):
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
-        for name, content in files.items():
-            entry = tarfile.TarInfo(name)
-            entry.size = len(content)
-            archive.addfile(entry, io.BytesIO(content))
-    return buffer.getvalue()

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import yaml
 
+from fedkg.consortium.configtx import CHANNEL
 from fedkg.ledger.fabric import FabricLedger
 from fedkg.ledger.fabric.gateway import Gateway
 from fedkg.ledger.fabric.identity import read_identity
@@ -14,7 +15,6 @@ from fedkg.ledger.interface import LedgerUnreachable
 from fedkg.manifest.document import API_VERSION
 from fedkg.manifest.endpoints import FabricLedgerSettings
 from tests.servers.fabric import FabricNetwork
-from tests.servers.fabric_config import CHANNEL
 from tests.servers.processes import wait_until
 from tests.servers.seaweed import Seaweed
 

@@ -46,12 +46,12 @@ def require(*programs):
         raise RuntimeError(f"not on PATH: {', '.join(missing)}. docs/fabric.md says where to get them.")
 
 
-def run(*command, env=None, patience=0):
+def run(*command, env=None, patience=0, timeout=180):
     """Run a command and return its output, trying again for `patience` seconds while it fails."""
     deadline = time.monotonic() + patience
     while True:
         done = subprocess.run(
-            list(map(str, command)), env=_environment(env), capture_output=True, text=True, timeout=180
+            list(map(str, command)), env=_environment(env), capture_output=True, text=True, timeout=timeout
         )
         if done.returncode == 0:
             return done.stdout

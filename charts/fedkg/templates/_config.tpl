@@ -65,6 +65,7 @@ metadata:
   labels: {{- include "fedkg.selector" (list . "worker") | nindent 4 }}
   annotations:
     checksum/member: {{ include "fedkg.memberConfig" . | sha256sum | quote }}
+    {{- include "fedkg.podAnnotations" .Values.jobs | indent 4 }}
 spec:
   {{- include "fedkg.pod" (list . .Values.jobs) | nindent 2 }}
   serviceAccountName: {{ .Release.Name }}-worker

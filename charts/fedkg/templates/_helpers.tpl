@@ -47,6 +47,13 @@ imagePullSecrets:
 {{- end }}
 {{- end }}
 
+{{/* Takes a component's section of the values. */}}
+{{- define "fedkg.podAnnotations" -}}
+{{- range $name, $value := .podAnnotations }}
+{{ quote $name }}: {{ quote $value }}
+{{- end }}
+{{- end }}
+
 {{- define "fedkg.container" -}}
 imagePullPolicy: {{ .Values.image.pullPolicy }}
 securityContext:

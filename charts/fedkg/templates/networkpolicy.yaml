@@ -1,5 +1,6 @@
 {{- if .Values.networkPolicy.enabled }}
-{{- range list "operator" "worker" "chaincode" "results" }}
+{{- $servers := include "fedkg.servers" . | fromYaml }}
+{{- range concat (list "operator" "worker" "chaincode" "results") (keys $servers | sortAlpha) }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -14,6 +15,12 @@ spec:
       {{- with $.Values.networkPolicy.chaincodeFrom }}
       from: {{ toJson . }}
       {{- end }}
+  {{- else if hasKey $servers . }}
+  ingress:
+    - ports: [{port: {{ . }}}]
+  {{- if ne . "store" }}
+  egress: {{ toJson $.Values.networkPolicy.egress }}
+  {{- end }}
   {{- else if ne . "results" }}
   {{- with $.Values.networkPolicy.metricsFrom }}
   ingress:

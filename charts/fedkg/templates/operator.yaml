@@ -13,6 +13,7 @@ spec:
       labels: {{- include "fedkg.selector" (list . "operator") | nindent 8 }}
       annotations:
         checksum/config: {{ include "fedkg.releaseConfig" . | sha256sum | quote }}
+        {{- include "fedkg.podAnnotations" .Values.operator | indent 8 }}
     spec:
       {{- include "fedkg.pod" (list . .Values.operator) | nindent 6 }}
       serviceAccountName: {{ .Release.Name }}-operator

@@ -5,6 +5,8 @@ It tells the operator how it ended through its termination message.
 
 import logging
 import math
+import os
+import shutil
 import signal
 import sys
 import time
@@ -17,7 +19,6 @@ from kubernetes.dynamic.exceptions import UnauthorizedError
 from fedkg.errors import FedkgError, InputError
 from fedkg.graph.names import unmapped_relations
 from fedkg.kube.cluster import API_ERRORS, Cluster
-from fedkg.kube.connections import check_writing
 from fedkg.kube.release import METRICS_PORT, read_member_config, read_release
 from fedkg.kube.resources import Results
 from fedkg.kube.trouble import Trouble
@@ -28,12 +29,15 @@ from fedkg.member.decide import Task
 from fedkg.monitoring.monitor import Monitor
 from fedkg.monitoring.runner import MeasuredRunner
 from fedkg.privacy.account import spent_epsilon
+from fedkg.store.interface import check_writing
 from fedkg.tasks.complete import read_receipt
 from fedkg_chaincode.records import Terms
 
 log = logging.getLogger(__name__)
 
 TERMINATION_LOG = Path("/dev/termination-log")
+COMPILED = Path("/opt/compiled")
+"""numba's cache from the image's build. It serves a processor of the same kind, from a writable folder."""
 PAUSES_SECONDS = (0.5, 1, 2, 4, 8, 15)
 """Between tries of a task. After the last, the Job ends, so that status shows the cause."""
 
@@ -50,8 +54,7 @@ def serve_rounds(runner: MeasuredRunner) -> None:
                 if task and task["kind"] != "complete":
                     _perform(runner, Task(**task))
         except UnauthorizedError:
-            log.warning("The service account is gone, so the release has been uninstalled.")
-            return
+            raise
         except API_ERRORS as error:
             log.warning("Watching again: %s", str(error).partition("\n")[0])
             time.sleep(1)
@@ -114,8 +117,12 @@ if __name__ == "__main__":
     # As a container's first process, Python would ignore the signal.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
+        if not (cache := Path(os.environ["NUMBA_CACHE_DIR"])).exists():
+            shutil.copytree(COMPILED, cache.with_suffix(".part"), dirs_exist_ok=True).rename(cache)
         monitor = Monitor(read_release().name, read_member_config())
         monitor.log_as_json()
         {"rounds": serve_rounds, "complete": complete}[sys.argv[1]](MeasuredRunner(monitor))
+    except UnauthorizedError:
+        log.warning("The service account is gone, so the release has been uninstalled.")
     except (FedkgError, OSError) as error:
         _fail(Trouble.of(error))

@@ -37,6 +37,16 @@ class S3StoreSettings(Section):
     profile: str | None = Field(
         default=None, description="AWS profile. With none, the usual credential chain."
     )
+    credentials: LocalPath | None = Field(
+        default=None, description="The AWS credentials file that holds the profile, if not the usual one."
+    )
+    anonymous: bool = Field(default=False, description="Send no credentials.")
+    client_certificate: LocalPath | None = Field(
+        default=None, description="PEM file of our certificate, for a server that asks for one."
+    )
+    client_key: LocalPath | None = Field(
+        default=None, description="PEM file of its key, unless the certificate's file holds that too."
+    )
 
 
 class FastDFSStoreSettings(Section):

@@ -20,7 +20,7 @@ class Certificates(Collector):
     def __init__(self, config: MemberConfig, chaincode: Path | None) -> None:
         self._chaincode = chaincode
         self._config = config
-        self._expiries: dict[str, float] = {}
+        self.expiries: dict[str, float] = {}
 
     def refresh(self) -> None:
         expiries: dict[str, float] = {}
@@ -31,7 +31,7 @@ class Certificates(Collector):
                 # A chain ends with its first link to expire. A bundle may keep a replaced authority.
                 end = max(ends) if use.endswith("authority") else min(ends)
                 expiries[use] = min(end, expiries.get(use, end))
-        self._expiries = expiries
+        self.expiries = expiries
 
     def collect(self) -> Iterator[Metric]:
         family = GaugeMetricFamily(
@@ -39,7 +39,7 @@ class Certificates(Collector):
             "When a certificate expires.",
             labels=["certificate"],
         )
-        for use, expiry in self._expiries.items():
+        for use, expiry in self.expiries.items():
             family.add_metric([use], expiry)
         yield family
 

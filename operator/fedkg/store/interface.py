@@ -4,6 +4,8 @@ from typing import Protocol
 
 from fedkg.errors import FedkgError
 
+PROBE = "probe"
+
 
 class StoreError(FedkgError):
     pass
@@ -36,3 +38,7 @@ class Store(Protocol):
 
     def delete(self, key: str) -> None:
         """Remove a file. One that is already gone is no error."""
+
+
+def check_writing(store: Store) -> None:
+    store.delete(store.put(PROBE, b"probe"))

@@ -33,15 +33,24 @@ class S3Store:
         self._prefix = settings.prefix
         if settings.ca and not settings.ca.is_file():
             raise InputError(f"{settings.ca}: no such file. Give the PEM file of the S3 server's authority.")
+        config = CLIENT_CONFIG
+        if settings.anonymous:
+            config = config.merge(Config(signature_version=botocore.UNSIGNED))
+        if certificate := settings.client_certificate:
+            config = config.merge(
+                Config(client_cert=(str(certificate), str(settings.client_key or certificate)))
+            )
         session = botocore.session.Session()
         session.register_component("data_loader", _API_DESCRIPTIONS)
+        if settings.credentials:
+            session.set_config_variable("credentials_file", str(settings.credentials))
         try:
             self._client = boto3.Session(botocore_session=session, profile_name=settings.profile).client(
                 "s3",
                 endpoint_url=settings.endpoint,
                 region_name=settings.region,
                 verify=str(settings.ca) if settings.ca else None,
-                config=CLIENT_CONFIG,
+                config=config,
             )
         except (exceptions.BotoCoreError, ValueError) as error:
             raise InputError(f"The store s3://{self._bucket}: {error}. Correct its settings.") from error

@@ -1,10 +1,11 @@
 #!/bin/bash
 # images.sh FOLDER TAG: build every image that the node runs into FOLDER/*.tar, with no registry.
-# FOLDER/store keeps the layers, so a second run rebuilds only what changed.
+# FOLDER/store keeps the layers, so a second run rebuilds only what changed. Each archive appears whole.
 set -euo pipefail
 out=$(realpath "$1")
 export TAG=$2
 mkdir -p "$out"/{store,tmp}
+rm -f "$out"/tmp/*.tar
 mount --bind "$out/store" /var/lib  # The caller gave us a mount namespace of our own.
 mount -t tmpfs tmpfs /run/lock
 export TMPDIR=$out/tmp CONTAINERS_STORAGE_CONF=$out/storage.conf
@@ -28,6 +29,15 @@ if missing localhost/python:e2e; then  # Stands in for python:3.11-slim.
   buildah commit --quiet --rm "$container" localhost/python:e2e
 fi
 
+if missing localhost/servers:e2e; then  # Stands in for Fabric's and SeaweedFS's images.
+  container=$(buildah from --pull-never localhost/python:e2e)
+  for program in peer orderer weed; do
+    buildah copy --quiet "$container" "$(realpath "$(command -v $program)")" /usr/bin/$program
+  done
+  buildah copy --quiet "$container" "$(dirname "$0")/../../servers/builder" /opt/hyperledger/ccaas_builder
+  buildah commit --quiet --rm "$container" localhost/servers:e2e
+fi
+
 # pip in the build trusts the same CA and sees the same wheels as pip outside.
 options=(--pull-never --isolation chroot --network host --build-arg BASE_IMAGE=localhost/python:e2e)
 options+=(--volume "$out/pip.conf:/etc/pip.conf:ro")
@@ -40,10 +50,18 @@ if [ -n "${PIP_FIND_LINKS:-}" ]; then
   echo find-links=/run/wheels >>"$out/pip.conf"
   options+=(--volume "$PIP_FIND_LINKS:/run/wheels:ro" --build-arg TORCH_INDEX_URL=)
 fi
-BUILDER=buildah REGISTRY=localhost/fedkg "$(dirname "$0")/../../../images/build.sh" "${options[@]}"
+build() {
+  IMAGES=$1 BUILDER=buildah REGISTRY=localhost/fedkg "$(dirname "$0")/../../../images/build.sh" "${options[@]}"
+}
+save() {
+  buildah push --quiet "localhost/$2" "docker-archive:$out/tmp/$1.tar:localhost/$2"
+  mv "$out/tmp/$1.tar" "$out"
+}
 
-for image in pause:e2e fedkg/{chaincode,operator,worker}:$TAG; do
-  archive=$out/$(basename "${image%:*}").tar
-  rm -f "$archive"
-  buildah push --quiet "localhost/$image" "docker-archive:$archive:localhost/$image"
+# The worker takes longest and is needed last.
+save pause pause:e2e
+save servers servers:e2e
+for image in chaincode operator worker; do
+  build $image
+  save $image "fedkg/$image:$TAG"
 done

@@ -28,6 +28,7 @@ from fabric_protos.common.ledger_pb2 import BlockchainInfo
 from fabric_protos.gateway import gateway_pb2
 from fabric_protos.gateway.gateway_pb2_grpc import GatewayStub
 from fabric_protos.orderer.ab_pb2 import SeekInfo
+from fabric_protos.orderer.ab_pb2_grpc import AtomicBroadcastStub
 from fabric_protos.peer import chaincode_pb2, proposal_pb2
 from fabric_protos.peer.events_pb2_grpc import DeliverStub
 from fabric_protos.peer.transaction_pb2 import TxValidationCode
@@ -90,16 +91,13 @@ class Gateway:
         seek = SeekInfo(
             start={"specified": {"number": numbers[0]}}, stop={"specified": {"number": numbers[-1]}}
         )
-        header, _ = self._header(DELIVER_SEEK_INFO, tls_cert_hash=_fingerprint(self._client_certificate))
-        payload = Payload(header=header, data=seek.SerializeToString()).SerializeToString()
-        request = Envelope(payload=payload, signature=self._identity.sign(payload))
-        with self._translating_errors():
-            *replies, last = DeliverStub(self._connection).Deliver(iter([request]), timeout=BLOCKS_SECONDS)
-        if last.status != SUCCESS:
-            raise LedgerUnreachable(
-                f"{self.address}: asked for blocks, it answers {Status.Name(last.status)}"
-            )
-        return [reply.block for reply in replies]
+        return self._deliver(DeliverStub(self._connection), seek, BLOCKS_SECONDS)
+
+    def orderer_height(self) -> int:
+        """For an endpoint that is an orderer. One with no leader answers SERVICE_UNAVAILABLE."""
+        seek = SeekInfo(start={"newest": {}}, stop={"newest": {}})
+        (block,) = self._deliver(AtomicBroadcastStub(self._connection), seek, CALL_SECONDS)
+        return int(block.header.number) + 1
 
     def endorse(self, chaincode: str, arguments: Sequence[bytes]) -> gateway_pb2.SubmitRequest:
         request = gateway_pb2.EndorseRequest(**self._propose(chaincode, arguments))
@@ -138,6 +136,18 @@ class Gateway:
 
     def close(self) -> None:
         self._connection.close()
+
+    def _deliver(self, service: Any, seek: SeekInfo, seconds: float) -> list[Block]:
+        header, _ = self._header(DELIVER_SEEK_INFO, tls_cert_hash=_fingerprint(self._client_certificate))
+        payload = Payload(header=header, data=seek.SerializeToString()).SerializeToString()
+        request = Envelope(payload=payload, signature=self._identity.sign(payload))
+        with self._translating_errors():
+            *replies, last = service.Deliver(iter([request]), timeout=seconds)
+        if last.status != SUCCESS:
+            raise LedgerUnreachable(
+                f"{self.address}: asked for blocks, it answers {Status.Name(last.status)}"
+            )
+        return [reply.block for reply in replies]
 
     def _signed(self, request: Any) -> dict[str, bytes]:
         encoded = request.SerializeToString()

@@ -15,9 +15,9 @@ class Endpoint:
     address: str
     authority: bytes
     """PEM certificates of whoever certifies the peer's TLS."""
-    certified_name: str | None
-    client_key: bytes | None
-    client_certificate: bytes | None
+    certified_name: str | None = None
+    client_key: bytes | None = None
+    client_certificate: bytes | None = None
 
 
 class _Part(Section):

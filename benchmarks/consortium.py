@@ -1,0 +1,90 @@
+"""Time docs/consortium.md as four institutions follow it on one node, and measure what each then uses.
+
+    python -m benchmarks.consortium [--trial]
+
+Needs what `make test-e2e` needs. With --trial, `fedkg consortium trial` founds the consortium instead.
+"""
+
+import argparse
+import os
+import time
+
+from tests.e2e.cluster import Cluster, building_images, running_cluster
+from tests.e2e.schools import DOCTOR, NAME, TAKE_PART, School, Schools, at_once
+from tests.servers.processes import run, wait_until
+
+SERVERS = ("peer", "orderer", "store", "chaincode", "operator")
+IDLE_SECONDS = 30
+
+
+class Meter:
+    """One pod's process."""
+
+    def __init__(self, school: School, component: str) -> None:
+        self._cluster = school.cluster
+        self._process = school.cluster.process_of(school.pods(component)[0])
+
+    def cpu_seconds(self) -> float:
+        fields = self._cluster.on_node("cat", f"/proc/{self._process}/stat").split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    def peak_megabytes(self) -> float:
+        line = self._cluster.on_node("grep", "VmHWM", f"/proc/{self._process}/status")
+        return int(line.split()[1]) * 1024 / 1e6
+
+
+def disk_megabytes(school: School, component: str) -> float:
+    claim = f"{NAME}-data" if component == "worker" else f"data-{NAME}-{component}-0"
+    volume = school.cluster.get("pv", school.get("pvc", claim)["spec"]["volumeName"])
+    return int(run("du", "-sB1", volume["spec"]["hostPath"]["path"]).split()[0]) / 1e6
+
+
+def found(cluster: Cluster, trial: bool) -> Schools:
+    schools = Schools(cluster)
+    if trial:
+        cluster.shell("fedkg consortium trial --out homes", cluster.folder)
+    else:
+        schools.found()
+        at_once(lambda school: school.shell(DOCTOR), schools)
+        at_once(lambda school: school.shell(TAKE_PART), schools)
+    return schools
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--trial", action="store_true")
+    trial = parser.parse_args().trial
+    with building_images() as images, running_cluster(images) as cluster:
+        cluster.worker_image.result()
+        start, load = time.monotonic(), os.getloadavg()[0]
+        schools = found(cluster, trial)
+        print(f"Founded after {time.monotonic() - start:.0f} s. The load before was {load:.1f}.", flush=True)
+
+        school = schools[0]
+        meters = {component: Meter(school, component) for component in SERVERS}
+        before = {component: meter.cpu_seconds() for component, meter in meters.items()}
+        stored = {each: disk_megabytes(school, each) for each in ("peer", "orderer", "store")}
+        wait_until(lambda: school.status().get("round", 0) > 3, "round 3", 900, pause=2)
+        worker = Meter(school, "worker").peak_megabytes()
+        rounds = at_once(lambda each: each.wait_for_phase("Completed"), schools)[0]["round"]
+        at_once(School.fetch_results, schools)
+        print(f"Results fetched after {time.monotonic() - start:.0f} s and {rounds} rounds.")
+
+        after = {component: meter.cpu_seconds() for component, meter in meters.items()}
+        time.sleep(IDLE_SECONDS)
+        print("pod\tpeak_MB\tidle_millicores\tcpu_s_a_round\tdisk_MB\tdisk_MB_a_round")
+        for component, meter in meters.items():
+            idle = 1000 * (meter.cpu_seconds() - after[component]) / IDLE_SECONDS
+            busy = (after[component] - before[component]) / rounds
+            disk = disk_megabytes(school, component) if component in stored else 0
+            growth = (disk - stored.get(component, 0)) / rounds
+            print(
+                f"{component}\t{meter.peak_megabytes():.0f}\t{idle:.0f}\t{busy:.2f}\t{disk:.1f}\t{growth:.2f}"
+            )
+        print(f"worker\t{worker:.0f}\t\t\t{disk_megabytes(school, 'worker'):.1f}\t")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Check all that a member depends on, and give the cure for each failure."""
