@@ -1,20 +1,19 @@
 """Time docs/consortium.md as four institutions follow it on one node, and measure what each then uses.
 
-    python -m benchmarks.consortium [--trial]
+    python -m benchmarks.consortium
 
-Needs what `make test-e2e` needs. With --trial, `fedkg consortium trial` founds the consortium instead.
+Needs what `make test-e2e` needs. Afterwards, it times `fedkg consortium trial` up to the first model.
 """
 
-import argparse
 import os
 import time
 
-from tests.e2e.cluster import Cluster, building_images, running_cluster
-from tests.e2e.schools import DOCTOR, NAME, TAKE_PART, School, Schools, at_once
-from tests.servers.processes import run, wait_until
+from tests.e2e.cluster import building_images, running_cluster
+from tests.e2e.schools import DOCTOR, MEMBERS, NAME, TAKE_PART, School, Schools, at_once
+from tests.servers.processes import run
 
 SERVERS = ("peer", "orderer", "store", "chaincode", "operator")
-IDLE_SECONDS = 30
+IDLE_SECONDS = 20
 
 
 class Meter:
@@ -39,51 +38,49 @@ def disk_megabytes(school: School, component: str) -> float:
     return int(run("du", "-sB1", volume["spec"]["hostPath"]["path"]).split()[0]) / 1e6
 
 
-def found(cluster: Cluster, trial: bool) -> Schools:
-    schools = Schools(cluster)
-    if trial:
-        cluster.shell("fedkg consortium trial --out homes", cluster.folder)
-    else:
-        schools.found()
-        at_once(lambda school: school.shell(DOCTOR), schools)
-        at_once(lambda school: school.shell(TAKE_PART), schools)
-    return schools
+def follow_the_guide(schools: Schools) -> None:
+    start, school = time.monotonic(), schools[0]
+    schools.found()
+    at_once(lambda each: each.shell(DOCTOR), schools)
+    print(f"The guide: founded and checked after {time.monotonic() - start:.0f} s.", flush=True)
+
+    meters = {component: Meter(school, component) for component in SERVERS}
+    before = {component: meter.cpu_seconds() for component, meter in meters.items()}
+    stored = {each: disk_megabytes(school, each) for each in ("peer", "orderer", "store")}
+    at_once(lambda each: each.shell(TAKE_PART), schools)
+    school.wait(lambda: school.status().get("round", 0) > 3, "round 3")
+    worker = Meter(school, "worker").peak_megabytes()
+    rounds = at_once(lambda each: each.wait_for_phase("Completed"), schools)[0]["round"]
+    at_once(School.fetch_results, schools)
+    print(f"The guide: results fetched after {time.monotonic() - start:.0f} s and {rounds} rounds.")
+
+    after = {component: meter.cpu_seconds() for component, meter in meters.items()}
+    time.sleep(IDLE_SECONDS)
+    print("pod\tpeak_MB\tidle_millicores\tcpu_s_a_round\tdisk_MB\tdisk_MB_a_round")
+    for component, meter in meters.items():
+        idle = 1000 * (meter.cpu_seconds() - after[component]) / IDLE_SECONDS
+        busy = (after[component] - before[component]) / rounds
+        disk = disk_megabytes(school, component) if component in stored else 0
+        growth = (disk - stored.get(component, 0)) / rounds
+        print(f"{component}\t{meter.peak_megabytes():.0f}\t{idle:.0f}\t{busy:.2f}\t{disk:.1f}\t{growth:.2f}")
+    print(f"worker\t{worker:.0f}\t\t\t{disk_megabytes(school, 'worker'):.1f}\t", flush=True)
+
+
+def run_the_trial(schools: Schools) -> None:
+    start, school = time.monotonic(), schools[0]
+    schools.cluster.shell("fedkg consortium trial", schools.cluster.folder)
+    print(f"The trial: running after {time.monotonic() - start:.0f} s.", flush=True)
+    school.wait_for(f"fedround/{NAME}-1", "--for=condition=Finished")
+    print(f"The trial: round 1 ended after {time.monotonic() - start:.0f} s.")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--trial", action="store_true")
-    trial = parser.parse_args().trial
     with building_images() as images, running_cluster(images) as cluster:
         cluster.worker_image.result()
-        start, load = time.monotonic(), os.getloadavg()[0]
-        schools = found(cluster, trial)
-        print(f"Founded after {time.monotonic() - start:.0f} s. The load before was {load:.1f}.", flush=True)
-
-        school = schools[0]
-        meters = {component: Meter(school, component) for component in SERVERS}
-        before = {component: meter.cpu_seconds() for component, meter in meters.items()}
-        stored = {each: disk_megabytes(school, each) for each in ("peer", "orderer", "store")}
-        wait_until(lambda: school.status().get("round", 0) > 3, "round 3", 900, pause=2)
-        worker = Meter(school, "worker").peak_megabytes()
-        rounds = at_once(lambda each: each.wait_for_phase("Completed"), schools)[0]["round"]
-        at_once(School.fetch_results, schools)
-        print(f"Results fetched after {time.monotonic() - start:.0f} s and {rounds} rounds.")
-
-        after = {component: meter.cpu_seconds() for component, meter in meters.items()}
-        time.sleep(IDLE_SECONDS)
-        print("pod\tpeak_MB\tidle_millicores\tcpu_s_a_round\tdisk_MB\tdisk_MB_a_round")
-        for component, meter in meters.items():
-            idle = 1000 * (meter.cpu_seconds() - after[component]) / IDLE_SECONDS
-            busy = (after[component] - before[component]) / rounds
-            disk = disk_megabytes(school, component) if component in stored else 0
-            growth = (disk - stored.get(component, 0)) / rounds
-            print(
-                f"{component}\t{meter.peak_megabytes():.0f}\t{idle:.0f}\t{busy:.2f}\t{disk:.1f}\t{growth:.2f}"
-            )
-        print(f"worker\t{worker:.0f}\t\t\t{disk_megabytes(school, 'worker'):.1f}\t")
+        print(f"The load is {os.getloadavg()[0]:.1f}.")
+        follow_the_guide(Schools(cluster))
+        cluster.kubectl("delete", "namespace", *MEMBERS)
+        run_the_trial(Schools(cluster))
 
 
 if __name__ == "__main__":

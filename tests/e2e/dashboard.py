@@ -87,8 +87,11 @@ def by_the_ledger(ledger):
     """The panels that the ledger alone decides, worked out apart from the product's own counting."""
     view, rounds = read_view(ledger), read_rounds(ledger)
     head, rules, last = view["head"], view["terms"]["rules"], rounds[-1]
-    verdicts = [each for round_ in rounds for each in round_["verdicts"]]
-    incidents = [each for round_ in rounds for each in round_["incidents"]]
+    # A member that has left is not shown.
+    verdicts, incidents = (
+        [each for round_ in rounds for each in round_[kind] if each["member"] in last["standings"]]
+        for kind in ("verdicts", "incidents")
+    )
     faults = [each for each in verdicts if not each["accepted"]] + incidents
     scored = {each["member"]: each for each in verdicts if each["score"] is not None}
     changes = [round_["model"]["change"] / 1e6 for round_ in rounds if round_["model"]]
