@@ -66,7 +66,7 @@ def running_cluster(built_image):
             assert seal.poll() is None, "the node did not start"
             cluster = Cluster(folder, init=_child(_child(seal.pid)))
             with cluster.network(), ThreadPoolExecutor(1) as loader:
-                cluster.add_volumes(40)
+                cluster.add_volumes(60)
                 for name in ("pause", "servers", "chaincode", "operator"):
                     cluster.load_image(built_image(name))
                 for server in ("peer", "orderer", "store"):
