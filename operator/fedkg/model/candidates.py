@@ -5,6 +5,7 @@ import torch
 
 from fedkg.model.blueprint import FIRST_RELATION_STEP
 from fedkg.model.compiled import Ints, compiled
+from fedkg.model.features import tensor
 from fedkg.model.indexed import Adjacency, LinkSet, reversed_links
 from fedkg.model.negatives import surroundings
 from fedkg.model.network import link_logits
@@ -14,6 +15,7 @@ from fedkg.progress import Progress, silent
 PAIR_BUDGET = 2_000_000
 FEWEST_TARGETS, MOST_TARGETS = 32, 256
 KEPT_PER_ENTITY = 8
+LOGITS_AT_ONCE = 2**22
 
 
 def candidate_links(scorer: Scorer, anchors: Ints, progress: Progress = silent) -> Ints:
@@ -26,15 +28,18 @@ def candidate_links(scorer: Scorer, anchors: Ints, progress: Progress = silent) 
     per_anchor = int(np.clip(PAIR_BUDGET // graph.size, FEWEST_TARGETS, MOST_TARGETS))
     popular = np.argsort(-adjacency.degree, kind="stable")[:per_anchor]
     known = LinkSet(graph, scorer.view.links)
-    at_once, found = PAIRS_AT_ONCE // len(popular), []
+    every_step = tensor(np.arange(FIRST_RELATION_STEP, graph.step_count)[None])
+    at_once, found = max(1, min(PAIRS_AT_ONCE, LOGITS_AT_ONCE // graph.step_count) // len(popular)), []
     for first in range(0, len(anchors), at_once):
         part = anchors[first : first + at_once]
         targets = _targets(adjacency, part, popular)
         with torch.no_grad():
             joint = scorer.joint(np.repeat(part, len(popular)), targets.ravel())
-            logits = link_logits(scorer.parameters, joint[None])[0, FIRST_RELATION_STEP:]
-        best, best_step = (array.cpu().numpy().reshape(targets.shape) for array in logits.max(dim=0))
-        steps = best_step + FIRST_RELATION_STEP
+            logits = link_logits(scorer.parameters, joint[None], every_step)[0].T.cpu().numpy()
+        # NumPy's argmax is many times quicker than torch's.
+        best_step = logits.argmax(axis=1)
+        best = logits[np.arange(len(logits)), best_step].reshape(targets.shape)
+        steps = best_step.reshape(targets.shape) + FIRST_RELATION_STEP
         is_known = known.holds(part[:, None], steps, targets) | known.holds(targets, steps, part[:, None])
         best[is_known | (targets == part[:, None])] = -np.inf
         kept = np.argsort(-best, axis=1, kind="stable")[:, :KEPT_PER_ENTITY]

@@ -88,4 +88,4 @@ def link_logits(p: Parameters, joint: Tensor, steps: Tensor | None = None) -> Te
     """
     readout = p["link.steps"] if steps is None else functional.embedding(steps, p["link.steps"])
     hidden = torch.addmm(p["link.bias"], joint.flatten(0, 1), p["link.hidden"]).relu_().view_as(joint)
-    return (hidden @ readout[..., :-1].mT).mT + readout[..., -1:]
+    return (hidden @ readout[..., :-1].mT).mT.add_(readout[..., -1:])
