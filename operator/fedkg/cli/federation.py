@@ -47,7 +47,8 @@ def run(
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("fedkg").setLevel(logging.INFO)
     run_monitored(settings, metrics_port, metrics_address, json_logs)
-    output.print(describe_spending(settings), soft_wrap=True)
+    if settings.privacy:
+        output.print(describe_spending(settings), soft_wrap=True)
     output.print(f"The model, the suggestions and the report are in {settings.output}.", soft_wrap=True)
 
 
