@@ -57,10 +57,11 @@ def test_given_the_noisy_graph_nothing_published_depends_on_the_real_one(tmp_pat
     privacy = PrivacySettings(epsilon=4)
     first = published(learner(chain, "first", privacy))
     # This also leaves parameters learned from the real graph in the folder.
-    unprotected = learner(other, "second", None).train(start, Turn())
+    learner(other, "second", None).train(start, Turn())
     shutil.copy(tmp_path / "first" / ACCOUNT_FILE, tmp_path / "second")
     np.testing.assert_equal(published(learner(other, "second", privacy)), first)
-    assert unprotected.samples != first[0][0][1]
+    unprotected = learner(other, "third", None).train(start, Turn(2))
+    assert not np.array_equal(unprotected.weights["path.value"], first[0][0][0]["path.value"])
 
 
 def test_rounds_use_the_noisy_graph_and_completion_the_real_one(tmp_path):
