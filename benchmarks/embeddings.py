@@ -1,5 +1,6 @@
 """PyKEEN's embedding models, each member alone, on the same splits and under the same ranking rules."""
 
+import gc
 import itertools
 import logging
 from collections.abc import Iterator
@@ -79,9 +80,17 @@ def _fit(path: Path, name: str, margin: float) -> tuple[float, float, float]:
         negative_sampler_kwargs={"num_negs_per_pos": 16},
         automatic_memory_optimization=False,
     )
+    gc.freeze()  # PyKEEN calls gc.collect, which is slow over all of torch's objects.
     scorer, found = _Scorer(model, graph), []
     for epochs in EPOCHS:
-        loop.train(triples, epochs, batch_size=512, continue_training=True, use_tqdm=False)
+        loop.train(
+            triples,
+            epochs,
+            batch_size=512,
+            continue_training=epochs > EPOCHS[0],
+            use_tqdm=False,
+            pin_memory=False,
+        )
         mrr = [Ranking.of(link_ranks(scorer, at_most(each, LINK_SAMPLE), true)).mrr for each in (valid, test)]
         found.append((mrr[0], Ranking.of(relation_ranks(scorer, test, true)).hits_at_1, mrr[1]))
     return max(found, key=lambda figures: figures[0])
