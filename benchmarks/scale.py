@@ -18,7 +18,10 @@ from fedkg.graph.read import read_graph
 from fedkg.graph.write import write_plain
 from fedkg.model.blueprint import Blueprint
 from fedkg.model.holdout import Split
-from fedkg.model.training import STEPS_PER_EPOCH, Trainer, as_parameters
+from fedkg.model.training import Trainer, as_parameters
+
+TIMED_STEPS = 2
+"""Of an epoch's ten, which all do the same work."""
 
 
 def shapes(runs: Runs) -> None:
@@ -47,9 +50,9 @@ def growth(runs: Runs) -> None:
         for copies in (1, 10):
             # A process for each size, so that the peak memory is its own.
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                yield pool.submit(_one_epoch, runs.data / "benchmarks" / "fb15k-237", copies).result()
+                yield pool.submit(_timed_steps, runs.data / "benchmarks" / "fb15k-237", copies).result()
 
-    print_table("One epoch on copies of fb15k-237", ("Triples", *COLUMNS), rows())
+    print_table("A fifth of an epoch on copies of fb15k-237", ("Triples", *COLUMNS), rows())
 
 
 def _local_links(count: int, relations: int) -> list[Triple]:
@@ -61,7 +64,7 @@ def _local_links(count: int, relations: int) -> list[Triple]:
     ]
 
 
-def _one_epoch(path: Path, copies: int) -> tuple[object, ...]:
+def _timed_steps(path: Path, copies: int) -> tuple[object, ...]:
     source = read_graph(path)
     graph = Graph.of(
         (f"{h}/{copy}", r, f"{t}/{copy}") for copy in range(copies) for h, r, t in source.triples
@@ -70,7 +73,7 @@ def _one_epoch(path: Path, copies: int) -> tuple[object, ...]:
     trainer = Trainer(Split(graph, graph.relations), as_parameters(weights), np.random.default_rng(0))
     trainer.step(0.01)
     wall, cpu = time.perf_counter(), time.process_time()
-    for _ in range(STEPS_PER_EPOCH):
+    for _ in range(TIMED_STEPS):
         trainer.step(0.01)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     return f"{len(graph.triples):,}", time.perf_counter() - wall, time.process_time() - cpu, peak

@@ -25,6 +25,8 @@ LINK_QUERIES = 384
 """A step learns every hidden link's relation, but ranks answers for only this many: each costs 20 pairs."""
 LAST_LINKS_HIDDEN = 0.1
 BATCH_LINKS = 2000
+MOST_BATCHES = 16
+"""Each batch has a gradient for every entity, so with no limit the work would grow as a square."""
 SMALL_GRAPH = 3000
 """Graphs up to this many links get the next two in full. Larger ones overfit less, and get less."""
 PATH_DROPOUT = 0.2
@@ -41,7 +43,7 @@ def as_weights(parameters: Parameters) -> Weights:
 
 
 def batches_per_step(split: Split) -> int:
-    return max(1, len(split.links) // STEPS_PER_EPOCH // BATCH_LINKS)
+    return int(np.clip(len(split.links) // STEPS_PER_EPOCH // BATCH_LINKS, 1, MOST_BATCHES))
 
 
 def hidden_slices(split: Split, taught: Mask, random: np.random.Generator) -> Iterator[Mask]:
