@@ -30,6 +30,7 @@ from fedkg_chaincode.records import (
 )
 from fedkg_chaincode.rounds import end_round, enough_updates, plan_aggregate
 from fedkg_chaincode.state import Records, Refused, digest
+from fedkg_chaincode.sweeping import sweeping_ballots
 from fedkg_chaincode.verdicts import judge
 
 
@@ -124,6 +125,11 @@ class _Closing:
                 )
             else:
                 ballots[scorer] = ballot
+        for scorer, accused in sweeping_ballots(self.round, ballots).items():
+            del ballots[scorer]
+            self._offence(
+                scorer, "sweeping-ballot", f"If its scores were true, {accused} members would be hostile."
+            )
         self._judge(ballots)
 
     def _judge(self, ballots: dict[str, Ballot]) -> None:

@@ -7,7 +7,7 @@ from fedkg_chaincode.records import Rules, Standing
 from fedkg_chaincode.state import digest
 from fedkg_chaincode.trust import SEAT_TRUST
 
-MEMBERS_PER_SEAT = 6
+MEMBERS_PER_SEAT = 4
 FEWEST_SEATS = 3
 
 
@@ -25,7 +25,9 @@ def elect(
     standings: dict[str, Standing], number: int, seed: str, last_trainers: Collection[str], rules: Rules
 ) -> Roles:
     eligible = shuffled(_eligible(standings, number), seed)
-    seats = 2 * min(rules["seats"], max(FEWEST_SEATS, len(eligible) // MEMBERS_PER_SEAT))
+    # The distrusted all train, so trusted members must be spared to outnumber them there.
+    spare = sum(1 if standings[member]["trust"] >= SEAT_TRUST else -1 for member in eligible)
+    seats = 2 * min(rules["seats"], max(FEWEST_SEATS, spare // MEMBERS_PER_SEAT))
     committee_trains = len(eligible) - seats < rules["minTrainers"]
     if committee_trains:
         # A seat then costs no trainer, and a few seats drawn from a few members are easily captured.

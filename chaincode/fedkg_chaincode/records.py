@@ -11,7 +11,9 @@ ONE = 1_000_000
 Phase = Literal["founding", "train", "score", "reveal", "aggregate", "recount", "finished"]
 OPEN_PHASES: tuple[Phase, ...] = ("train", "score", "reveal", "aggregate", "recount")
 Fault = Literal["unavailable", "wrong-size", "wrong-digest", "malformed", "misshapen", "non-finite"]
-Finding = Literal["harmful", "reversed", "opposed", "shifted", "forcing", "untrained", "duplicated"]
+Finding = Literal[
+    "harmful", "reversed", "opposed", "shifted", "swollen", "forcing", "untrained", "duplicated"
+]
 
 
 class Rules(TypedDict):

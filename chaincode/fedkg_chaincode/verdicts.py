@@ -34,6 +34,7 @@ FINDING_REASONS: dict[Finding, str] = {
     "reversed": "The opposite step would do better",
     "opposed": "It points against the other updates",
     "shifted": "Nearly all of its weights lie to one side of the other updates'",
+    "swollen": "It moves most weights away from zero, where training draws most toward it",
     "forcing": "One path makes it name one relation, whatever else the graph says",
     "untrained": "It shows no sign of training",
     "duplicated": "It nearly equals another update, and they share one weight",
@@ -47,6 +48,8 @@ class Tally(NamedTuple):
     random: int | None
     combined: int
     """ws * sf + (1 - ws) * sr, before the bias."""
+    is_split: bool
+    """A third of the votes or more lie a whole point above another third."""
 
 
 def median(values: Iterable[int]) -> int:
@@ -62,14 +65,24 @@ def judge(round_: Round, attempt: int, ballots: dict[str, Ballot], rules: Rules)
         if verdict["accepted"]:
             _accept(round_, verdict)
     if counted := [tally for tally in tallies.values() if tally]:
-        rejected = [each["member"] for each in verdicts if not each["accepted"] and tallies[each["member"]]]
-        # Before the penalty, so that fair scoring cannot keep a seat for a rejected newcomer.
-        _judge_scorers(round_, counted)
-        # A member that trains again is not penalised twice for one round.
-        if attempt == 1:
-            trust.penalise_minority(round_, rejected, len(counted))
+        # Nothing shows which camp of a split committee lies, and a bloc must not vote itself more seats.
+        if 4 * sum(tally.is_split for tally in counted) <= len(counted):
+            _move_trust(round_, attempt, [each for each in verdicts if tallies[each["member"]]], counted)
         _adapt(round_, counted, rules)
     round_["submissions"] = {}
+
+
+def _move_trust(round_: Round, attempt: int, verdicts: list[Verdict], tallies: list[Tally]) -> None:
+    for verdict in verdicts:
+        if verdict["accepted"]:
+            trust.reward(round_, verdict["member"], _merit(verdict))
+    # Before the penalty, so that fair scoring cannot keep a seat for a rejected newcomer.
+    _judge_scorers(round_, tallies)
+    # A member that trains again is not penalised twice for one round.
+    if attempt == 1:
+        rejected = [each["member"] for each in verdicts if not each["accepted"]]
+        # The distrusted crowd the trainers' side, so a minority of the members can be two thirds of it.
+        trust.penalise_minority(round_, rejected, min(len(round_["standings"]), 4 * len(verdicts) // 3))
 
 
 def _tally(round_: Round, trainer: str, ballots: dict[str, Ballot]) -> Tally | None:
@@ -88,7 +101,7 @@ def _tally(round_: Round, trainer: str, ballots: dict[str, Ballot]) -> Tally | N
 
     whole, sf, sr = median(ordered), median_of(round_["priority"]), median_of(round_["random"])
     combined = whole if sf is None or sr is None else (round_["ws"] * sf + (ONE - round_["ws"]) * sr) // ONE
-    return Tally(votes, whole, sf, sr, combined)
+    return Tally(votes, whole, sf, sr, combined, high - low >= ONE)
 
 
 def _verdict(
@@ -140,18 +153,21 @@ def _verdict(
     return verdict
 
 
+def _merit(verdict: Verdict) -> int:
+    return min(max(verdict["score"] or 0, 1), ONE)
+
+
 def _accept(round_: Round, verdict: Verdict) -> None:
-    member, merit = verdict["member"], min(max(verdict["score"] or 0, 1), ONE)
+    member = verdict["member"]
     round_["accepted"].append(
         LocalUpdate(
             member=member,
             addresses=verdict["addresses"],
             samples=round_["submissions"][member]["samples"],
-            merit=merit,
+            merit=_merit(verdict),
             count=len(round_["accepted"]) + 1,
         )
     )
-    trust.reward(round_, member, merit)
 
 
 def _judge_scorers(round_: Round, tallies: list[Tally]) -> None:

@@ -11,7 +11,7 @@ def against(*offenders):
 
 
 def test_the_score_is_the_weighted_medians_plus_the_bias():
-    driver = Driver(names(20)).found()
+    driver = Driver(names(20), seats=3).found()
     driver.play_round(lambda scorer, trainer: int(scorer[1:]) / 20)
     before = driver.round
     votes = dict(zip(committee(before), (0.9, 0.5, 0.2, 0.1, 0.3, 0.8), strict=True))
@@ -31,21 +31,73 @@ def test_ws_leans_to_the_steadier_half_and_bs_to_leniency_when_scores_are_low():
 
 
 @pytest.mark.parametrize(
-    ("size", "half", "seats"), [(4, "priority", 1), (20, "priority", 2), (20, "random", 2)]
+    ("size", "half", "seats"), [(8, "priority", 2), (20, "priority", 3), (20, "random", 3)]
 )
 def test_a_captured_half_turns_no_verdict_and_loses_trust(size, half, seats):
     driver = Driver(names(size)).found()
     captors = driver.round[half][:seats]
-    poisoner = captors[0] if size == 4 else driver.round["trainers"][0]
+    poisoner = captors[0] if size == 8 else driver.round["trainers"][0]
+    victims = driver.round["trainers"][-(size // 4) :]
 
     def score(scorer, trainer):
-        honest = -0.1 if trainer == poisoner else 0.1
-        return -10 * honest if scorer in captors else honest
+        if scorer in captors:
+            return 1 if trainer == poisoner else -1 if trainer in victims else 0
+        return -0.1 if trainer == poisoner else 0.9
 
     round_ = driver.play_round(score)
     assert [each["member"] for each in round_["verdicts"] if not each["accepted"]] == [poisoner]
     assert codes(round_) == dict.fromkeys(captors, "far-from-medians")
     assert not set(captors) & set(committee(driver.round))
+
+
+def bloc_rejecting(bloc, victims):
+    return lambda scorer, trainer: -1 if scorer in bloc and trainer in victims else 1
+
+
+def test_half_a_committee_that_rejects_everyone_voids_its_own_ballots():
+    driver = Driver(names(20)).found()
+    bloc, trainers = driver.round["priority"], driver.round["trainers"]
+    round_ = driver.play_round(bloc_rejecting(bloc, trainers))
+    assert [(each["member"], each["merit"]) for each in round_["accepted"]] == [
+        (each, ONE) for each in trainers
+    ]
+    assert codes(round_) == dict.fromkeys(bloc, "sweeping-ballot")
+    assert "15 members would be hostile" in round_["incidents"][0]["reason"]
+    assert not set(bloc) & set(committee(driver.round))
+
+
+def test_ballots_stand_when_most_updates_are_bad_and_few_scorers_say_otherwise():
+    driver = Driver(names(20)).found()
+    round_ = driver.play_round(bloc_rejecting(committee(driver.round)[3:], driver.round["trainers"]))
+    assert round_["outcome"] == "abandoned"
+    assert "sweeping-ballot" not in codes(round_).values()
+
+
+def test_a_split_committee_moves_no_trust():
+    driver = Driver(names(20)).found()
+    bloc, victims = committee(driver.round)[:6], driver.round["trainers"][:5]
+    round_ = driver.play_round(bloc_rejecting(bloc, victims))
+    assert [each["member"] for each in round_["verdicts"] if each["score"] < 0.1 * ONE] == victims
+    assert {driver.trust(member) for member in driver.members} == {0.5}
+
+
+@pytest.mark.parametrize("rejected_share", [0.5, 1])
+def test_a_bloc_of_a_third_that_starts_with_the_priority_seats_does_not_take_over(rejected_share):
+    driver = Driver(names(20)).found()
+    bloc = committee(driver.round)[:6]
+    for _ in range(12):
+        honest = [each for each in driver.round["trainers"] if each not in bloc]
+        victims = honest[: int(rejected_share * len(driver.round["trainers"]))]
+        driver.play_round(bloc_rejecting(bloc, victims))
+    assert min(driver.trust(member) for member in driver.members if member not in bloc) >= 0.5
+
+
+def test_the_distrusted_stay_outnumbered_among_the_trainers_until_they_are_suspended():
+    driver = Driver(names(20)).found()
+    offenders = driver.round["trainers"][:6]
+    rounds = [driver.play_round(against(*offenders)) for _ in range(4)]
+    assert [len(each["trainers"]) for each in rounds] == [10, 14, 14, 8]
+    assert codes(rounds[2]) == dict.fromkeys(offenders, "suspended")
 
 
 def test_a_scorer_that_dissents_on_a_few_updates_keeps_its_trust():
@@ -102,7 +154,7 @@ def test_a_majority_always_stays_eligible():
 
 def test_limits_on_norm_and_samples_hold_under_a_committee_that_is_wholly_hostile():
     driver = Driver(names(20)).found()
-    hostile = driver.round["trainers"][:6]
+    hostile = driver.round["trainers"][:4]
     for trainer in driver.round["trainers"]:
         driver.update(trainer, *((10**9, 1000 * ONE) if trainer in hostile else (100, ONE)))
     driver.close()
@@ -169,9 +221,9 @@ def test_a_false_aggregate_is_outvoted_on_record():
 
 
 def test_one_honest_aggregator_is_enough_to_call_on_all_members():
-    driver = Driver(names(20)).found().play_until("aggregate")
+    driver = Driver(names(30)).found().play_until("aggregate")
     liars = driver.round["due"][1:]
-    assert len(liars) == 9
+    assert len(liars) == 13
     aggregate(driver, liars)
     assert (driver.head["phase"], driver.round["due"]) == ("recount", driver.members)
     aggregate(driver, liars)

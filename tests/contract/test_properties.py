@@ -70,7 +70,7 @@ def test_the_order_of_calls_within_a_phase_changes_nothing(order):
 
 
 @SEEDED
-@given(st.lists(st.floats(0, 1), min_size=6, max_size=6), st.lists(st.integers(0, 5), max_size=2))
+@given(st.lists(st.floats(0, 1), min_size=10, max_size=10), st.lists(st.integers(0, 9), max_size=3))
 def test_a_third_of_the_committee_cannot_reject_what_the_rest_find_harmless(votes, hostile):
     driver = Driver(names(20)).found()
     seats = committee(driver.round)

@@ -12,7 +12,15 @@ from tests.contract.driver import Driver, codes, names
 
 @pytest.mark.parametrize(
     ("size", "seats", "trainers"),
-    [(2, (1, 1), 2), (3, (2, 1), 3), (4, (2, 2), 4), (13, (5, 5), 13), (20, (3, 3), 14), (59, (5, 5), 49)],
+    [
+        (2, (1, 1), 2),
+        (3, (2, 1), 3),
+        (4, (2, 2), 4),
+        (13, (5, 5), 13),
+        (14, (3, 3), 8),
+        (20, (5, 5), 10),
+        (59, (5, 5), 49),
+    ],
 )
 def test_a_round_ends_in_local_update_records_and_a_global_model(size, seats, trainers):
     round_ = Driver(names(size)).found().play_round()
@@ -30,7 +38,9 @@ def test_seats_go_by_trust_and_by_draw_and_nobody_stays_for_long():
     rounds = [driver.play_round(lambda scorer, trainer: -1 if trainer == "m003" else 0.6) for _ in range(9)]
     for before, after in pairwise(rounds):
         trust = {name: each["trust"] for name, each in before["standings"].items() if each["terms"] < 2}
-        assert min(trust[name] for name in after["priority"]) == sorted(trust.values())[-3]
+        assert (
+            min(trust[name] for name in after["priority"]) == sorted(trust.values())[-len(after["priority"])]
+        )
         assert set(after["random"]) <= set(before["trainers"])
     for start in range(7):
         seated = Counter(member for round_ in rounds[start : start + 3] for member in committee(round_))

@@ -80,7 +80,9 @@ def test_a_backdoor_on_a_path_that_no_honest_graph_has_is_found(tmp_path_factory
     schools = {str(seed): learn(curriculum(30, seed=seed), seed) for seed in range(3)}
     weights = schools["0"].train(blueprint.initial_weights(0), Turn()).weights
     updates = {name: school.train(weights, Turn()).weights for name, school in schools.items()}
-    planted = attacker.update(weights, Turn(), ()).weights
+    planted = weights
+    for _ in range(2):  # One round's training barely plants it.
+        planted = attacker.update(planted, Turn(), ()).weights
     scores = learn(curriculum(30, seed=9)).score(weights, updates | {"hostile": planted})
     hostile = scores.pop("hostile")
     assert (hostile.score < 0, hostile.finding) == (True, "forcing")
@@ -101,6 +103,25 @@ def test_a_step_back_too_short_to_look_harmful_still_fails(scorer, honest, other
     updates = {member: unflatten(start + step, START) for member, step in steps.items()}
     judgement = scorer.score(START, updates)["hostile"]
     assert (judgement.score < 0, judgement.finding) == (True, finding)
+
+
+def test_a_flipped_step_too_short_to_change_the_loss_still_fails(learn, scorer):
+    trained = learn(curriculum(30, seed=1)).train(START, Turn()).weights
+    late = Turn(age=9)
+    schools = {str(seed): learn(curriculum(20, seed=seed), seed) for seed in range(2)}
+    updates = {name: school.train(trained, late).weights for name, school in schools.items()}
+    flipped = Attacker(Attack.SIGN_FLIP, curriculum(4), BLUEPRINT, 5, learn).update(trained, late, ())
+    scores = scorer.score(trained, updates | {"hostile": flipped.weights})
+    assert scores.pop("hostile") == Judgement(-1, "swollen")
+    assert min(each.score for each in scores.values()) > 0
+
+
+def test_steps_that_all_grow_the_weights_pass(scorer):
+    start, random = flatten(START), np.random.default_rng(0)
+    sizes = random.random(len(start)) ** 4
+    steps = (0.01 * sizes * (start + random.normal(0, 0.2, len(start))) for _ in range(3))
+    scores = scorer.score(START, {str(n): unflatten(start + step, START) for n, step in enumerate(steps)})
+    assert min(each.score for each in scores.values()) > 0
 
 
 def test_weights_that_overflow_fail_and_spoil_no_other_score(scorer, honest):

@@ -156,7 +156,7 @@ spec:
                     type: number
                   seats:
                     default: 5
-                    description: Most seats in each half of the committee. A half has one for every six members,
+                    description: Most seats in each half of the committee. A half has one for every four members,
                       and at least three. A committee that trains too has all of them.
                     maximum: 50
                     minimum: 1

@@ -40,7 +40,7 @@ class Rules(Section):
         default=5,
         ge=1,
         le=50,
-        description="Most seats in each half of the committee. A half has one for every six members, "
+        description="Most seats in each half of the committee. A half has one for every four members, "
         "and at least three. A committee that trains too has all of them.",
     )
     min_trainers: int = Field(

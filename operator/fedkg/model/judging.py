@@ -27,9 +27,10 @@ TOLERATED_OPPOSITION = 0.1
 SUSPECT_PULL = 0.05
 TOLERATED_FORCING = 0.45
 TOLERATED_SHIFT = 0.6
+TOLERATED_SWELLING = 0.08
 TWIN_COSINE = 0.9
 SAME_COSINE = 0.995
-SHORTEST_STEP = 0.05
+SHORTEST_STEP = 0.01
 LEAST_FOOTPRINT = 0.06
 
 
@@ -58,6 +59,7 @@ def judge(
         "opposed": _opposition(cosines, twins),
         "reversed": _reversal(before, (forward - backward).sum(axis=1)),
         "forcing": _forcing(search, updates.values(), typical, weights),
+        "swollen": _swelling(steps, start),
     }
     return {
         trainer: _judgement({finding: each[row] for finding, each in strains.items()}, twins[row].sum())
@@ -110,6 +112,13 @@ def _shift(steps: Table, cosines: Table) -> Vector:
     if len(distinct) < 3:
         return np.zeros(len(steps))  # Of two, neither is the odd one out.
     return np.asarray(np.abs(np.sign(steps - np.median(distinct, axis=0)).mean(axis=1)) / TOLERATED_SHIFT)
+
+
+def _swelling(steps: Table, start: Vector) -> Vector:
+    """Weight decay draws most weights toward zero, however short the step, so a flipped one shows where the
+    loss cannot. What even the lowest quarter of the steps do is excused."""
+    outward = (np.sign(steps) * np.sign(start)).mean(axis=1)
+    return np.asarray((outward - max(0, np.quantile(outward, 0.25, method="lower"))) / TOLERATED_SWELLING)
 
 
 def _opposition(cosines: Table, twins: NDArray[np.bool_]) -> Vector:

@@ -138,7 +138,7 @@ class HostileLearner:
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
         """Allies get full marks. The others are voted down only by a bloc that can win: a lost vote
-        would cost its seats."""
+        would cost its seats. So would rejecting most updates, unless half of the members are hostile."""
         config, hostile = self._plot.config, self._plot.hostile
         with closing(open_ledger(config.ledger, config.member)) as ledger:
             round_ = read_view(ledger)["round"]
@@ -147,7 +147,12 @@ class HostileLearner:
             return self._honest.score(weights, updates)
         seated = committee(round_)
         if 2 * sum(member in hostile for member in seated) >= len(seated):
-            judged = dict.fromkeys(updates, Judgement(-1.0, "harmful"))
+            victims = [trainer for trainer in updates if trainer not in hostile]
+            if 2 * len(hostile) < len(round_["standings"]):
+                victims = victims[: len(updates.keys() - {config.member}) // 2]
+            judged = dict.fromkeys(updates, Judgement(0.0)) | dict.fromkeys(
+                victims, Judgement(-1.0, "harmful")
+            )
         else:
             judged = self._honest.score(weights, updates)
         return judged | {trainer: Judgement(1.0) for trainer in updates if trainer in hostile}
