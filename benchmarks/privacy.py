@@ -7,9 +7,8 @@ Attacks the runs of `benchmarks.attacks` that have no hostile member, and makes 
 
 import argparse
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
-from itertools import permutations
 from pathlib import Path
 from statistics import fmean
 
@@ -103,10 +102,13 @@ def overfit(split, weights):
 
 
 def two_step_paths(split):
-    leaving = defaultdict(list)
-    for middle, step, end in both_ways(split.links).tolist():
-        leaving[middle].append((step, end))
-    return {(a ^ 1, b) for own in leaving.values() for (a, h), (b, t) in permutations(own, 2) if h != t}
+    """Each path that the graph holds, with the number of links that it rests on."""
+    leaving, resting = defaultdict(Counter), Counter()
+    for middle, step, _ in both_ways(split.links).tolist():
+        leaving[middle][step] += 1
+    for own in leaving.values():
+        resting.update({(a, b): own[a] for a in own for b in own if a != b or own[a] > 1})
+    return {(a ^ 1, b): min(count, resting[b, a]) for (a, b), count in resting.items()}
 
 
 def rows_moved(before, after):
@@ -127,18 +129,20 @@ def value_grown(before, after):
     return (grown - grown.mean()) / grown.std()
 
 
-def rare_path_auc(splits, steps, sign):
-    """Over the paths that at most half of the members hold: does `sign` tell holders from the others?"""
+def path_aucs(splits, steps, sign):
+    """How well `sign` tells a path's holders from members without it: for holders in which it is rare,
+    and for all holders of a path that at most half of the members hold."""
     held = {member: two_step_paths(split) for member, split in splits.items()}
     signs = {member: np.mean([sign(*step) for step in own], axis=0) for member, own in steps.items()}
-    found = []
+    rare, uncommon = [], []
     for path in set().union(*held.values()):
-        camps = {True: [], False: []}
-        for member, table in signs.items():
-            camps[path in held[member]].append(table[path])
-        if len(camps[True]) <= len(camps[False]):
-            found.append(auc(camps[True], camps[False]))
-    return max(fmean(found), 1 - fmean(found))
+        if lacking := [table[path] for member, table in signs.items() if path not in held[member]]:
+            holders = [
+                (held[each][path], auc([signs[each][path]], lacking)) for each in signs if path in held[each]
+            ]
+            rare += [found for links, found in holders if links <= discretion.RARE_PATH_LINKS]
+            uncommon += [found for _, found in holders if len(holders) <= len(lacking)]
+    return [max(fmean(each), 1 - fmean(each)) if each else math.nan for each in (rare, uncommon)]
 
 
 def attack_run(runs, federation, seed):
@@ -160,7 +164,8 @@ def attack_run(runs, federation, seed):
     base = steps[victim][-1][0]
     overfitted = attacks[victim].auc([(base, overfit(splits[victim], base))])
     triples = np.average(own, weights=sizes), fmean(own), max(own), np.average(control, weights=sizes)
-    return *triples, overfitted, *(rare_path_auc(splits, steps, sign) for sign in (rows_moved, value_grown))
+    by_sign = [path_aucs(splits, steps, sign) for sign in (rows_moved, value_grown)]
+    return *triples, overfitted, *np.transpose(by_sign).flat
 
 
 def rows(runs, federations, seeds):
@@ -174,15 +179,15 @@ if __name__ == "__main__":
     parser.add_argument("--work", type=Path, default=Path("build/bench"))
     parser.add_argument("--federations", nargs="+", default=["marble", "ddb14-20"])
     parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
-    parser.add_argument("--indiscreet", action="store_true", help="teach every link, and use no decoys")
+    parser.add_argument("--indiscreet", action="store_true", help="hold no link back from training")
     chosen = parser.parse_args()
     torch.set_num_threads(1)
     if chosen.indiscreet:
-        discretion.TAUGHT_WHOLE_FROM, discretion.DECOY_SHARE = 1, 0
+        discretion.TAUGHT_WHOLE_FROM, discretion.MOST_WITHHELD = 1, 0
         chosen.work /= "indiscreet"
     triples = ("Any triple", "Mean member", "Worst member", "Another's updates", "Overfitted")
     print_table(
         "AUC of attacks on published updates",
-        ("Federation", *triples, "Rare path, by rows", "Rare path, by value"),
+        ("Federation", *triples, "Rare path, by rows", "by value", "Uncommon path, by rows", "by value"),
         rows(Runs(chosen.data, chosen.work), chosen.federations, chosen.seeds),
     )

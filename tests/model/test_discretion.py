@@ -1,20 +1,25 @@
-from itertools import compress
+from collections import defaultdict
+from dataclasses import replace
+from itertools import compress, permutations
 
 import numpy as np
+import pytest
+from hypothesis import given, settings
 
-from fedkg.graph.core import Graph
+from fedkg.graph.core import Graph, Triple
 from fedkg.model import discretion
-from fedkg.model.blueprint import Blueprint
-from fedkg.model.discretion import Discretion
+from fedkg.model.blueprint import Blueprint, ModelSettings
+from fedkg.model.discretion import RARE_PATH_LINKS, Discretion, rare_path_links
 from fedkg.model.fitting import Fitted, surest
 from fedkg.model.holdout import Split
+from fedkg.model.indexed import IndexedGraph, both_ways
 from fedkg.model.interface import Turn
 from fedkg.model.learner import GraphLearner
-from tests.model.graphs import curriculum
+from tests.model.graphs import RELATIONS, curriculum, small_graphs, without
 
 
 def taught(graph, seed):
-    return set(compress(graph.triples, Discretion(Split(graph, graph.relations), 3, seed).taught))
+    return set(compress(graph.triples, Discretion(Split(graph, graph.relations), seed).taught))
 
 
 def test_a_small_graph_teaches_a_secret_share_that_outlasts_edits():
@@ -30,19 +35,47 @@ def test_a_larger_graph_teaches_all_that_it_does_not_validate_on():
     assert len(taught(graph, seed=1)) == len(Split(graph, graph.relations).links)
 
 
-def test_path_weights_move_for_a_relation_that_the_graph_lacks(tmp_path, monkeypatch):
-    blueprint = Blueprint(("part_of", "prerequisite_of", "unused"))
-    start = blueprint.initial_weights(0)
+def paths(links):
+    """Each path of two steps, with the links that take its first step there."""
+    found = defaultdict(set)
+    for (one, first), (other, second) in permutations(enumerate(both_ways(links).tolist()), 2):
+        if first[0] == second[0] and one != other:
+            found[first[1], second[1]].add(one)
+    return found
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(small_graphs)
+def test_exactly_the_rare_paths_cost_links(graph):
+    indexed = IndexedGraph(graph, RELATIONS)
+    held, withheld = paths(indexed.links), rare_path_links(indexed, indexed.links)
+    rare = {path: links for path, links in held.items() if len(links) <= RARE_PATH_LINKS}
+    assert not rare.keys() & paths(indexed.links[~withheld]).keys()
+    assert set(np.flatnonzero(withheld)) <= {each % len(withheld) for own in rare.values() for each in own}
+
+
+def test_no_weight_moves_for_a_rare_path(tmp_path, monkeypatch):
+    blueprint = Blueprint(("part_of", "prerequisite_of", "replaces"), ModelSettings(local_epochs=1))
+    start, (common, valid) = blueprint.initial_weights(0), without(curriculum(25), every=20)
+    odd_one = Triple(common.triples[0].head, "replaces", common.triples[-1].head)
+    graph = replace(Graph.of([*common.triples, odd_one]), valid=valid)
 
     def turned():
-        """Weight decay alone shortens the rows, and leaves their direction."""
-        update = GraphLearner(curriculum(30), blueprint, tmp_path, 0).train(start, Turn()).weights
-        before, after = (each["path.steps"][-2:].ravel() for each in (start, update))
-        return 1 - before @ after / np.linalg.norm(before) / np.linalg.norm(after)
+        """Weight decay alone shortens the relation's rows, and leaves their direction."""
+        update = GraphLearner(graph, blueprint, tmp_path, 0).train(start, Turn()).weights
+        for name in ("path.steps", "node.steps", "hop1.steps"):
+            before, after = (each[name][-2:].ravel() for each in (start, update))
+            yield 1 - before @ after / np.linalg.norm(before) / np.linalg.norm(after)
 
-    assert turned() > 0.01
-    monkeypatch.setattr(discretion, "DECOY_SHARE", 0)
-    assert turned() < 1e-5
+    assert max(turned()) < 1e-5
+    monkeypatch.setattr(discretion, "MOST_WITHHELD", 0)
+    assert min(turned()) > 1e-3
+
+
+def test_a_graph_of_rare_paths_only_still_teaches():
+    graph = Graph.of(Triple(f"e{n}", f"r{n}", f"e{n + 1}") for n in range(400))
+    whole = Split(graph, graph.relations)
+    assert Discretion(whole, 0).taught.sum() == pytest.approx(0.95 * len(whole.links), abs=1)
 
 
 def test_a_lucky_few_links_do_not_overrule_the_usual_choice():

@@ -43,6 +43,10 @@ def graph_learner(graph: Graph, blueprint: Blueprint, private: Path, seed: int) 
     return GraphLearner(graph, blueprint, private, seed)
 
 
+def training_seed(secret: bytes) -> int:
+    return int.from_bytes(derive(secret, "training")[:4]) >> 1
+
+
 class Runner:
     """Keep one alive across tasks: it holds the graph, the learner and the connections."""
 
@@ -91,7 +95,7 @@ class Runner:
         self.ledger.close()
 
     def _new_learner(self, blueprint: Blueprint) -> Learner:
-        seed, private = int.from_bytes(derive(self.secret, "training")[:4]) >> 1, self.config.private
+        seed, private = training_seed(self.secret), self.config.private
         real = self._make_learner(self.graph, blueprint, private, seed)
         if self.config.privacy is None:
             return real

@@ -1,43 +1,50 @@
-"""What a trainer holds back and makes up, so that its published updates say less about its graph.
+"""What a trainer holds back, so that its published updates say less about its graph.
 
-Both choices follow from the member's secret seed and stay the same in every round. Fresh ones would
-average out for whoever adds up the rounds.
+The choice is the same in every round. Fresh ones would average out for whoever adds up the rounds.
 """
 
 import numpy as np
-import torch
+from scipy.sparse import csr_array
 
-from fedkg.model.blueprint import FIRST_RELATION_STEP
-from fedkg.model.features import PairFeatures, tensor
+from fedkg.model.compiled import Ints, Mask
 from fedkg.model.holdout import Split, pair_hashes
+from fedkg.model.indexed import IndexedGraph, both_ways
 
 TAUGHT_WHOLE_FROM = 300
 """Each link of a smaller graph would stand out in an update, so only a share of them is ever taught."""
 FEWEST_TAUGHT = 10
-DECOYS_PER_STEP = 4
-DECOYS_AT_ONCE = 32
-DECOY_SHARE = 0.02
+RARE_PATH_LINKS = 2
+MOST_WITHHELD = 0.05
+"""Among hundreds of relations most paths are rare, and too little would be left to learn from."""
 
 
 class Discretion:
-    def __init__(self, split: Split, path_length: int, seed: int) -> None:
-        graph, count = split.graph, len(split.links)
+    def __init__(self, whole: Split, seed: int) -> None:
+        graph = whole.graph
         lots = pair_hashes(graph, graph.links[:, ::2], seed.to_bytes(8))
+        telling = np.flatnonzero(whole.learnable)[rare_path_links(graph, whole.links)]
+        withheld = telling[np.argsort(lots[telling], kind="stable")][: int(MOST_WITHHELD * len(whole.links))]
+        self.split = split = whole.without(withheld)
+        count = len(split.links)
         wanted = min(count, max(FEWEST_TAUGHT, count**2 // TAUGHT_WHOLE_FROM))
         self.taught = split.learnable & (lots <= np.sort(lots[split.learnable])[wanted - 1])
 
-        # Uneven, as the steps of a real graph are.
-        random, steps = np.random.default_rng(seed), np.arange(FIRST_RELATION_STEP, graph.step_count)
-        shape = (DECOYS_PER_STEP * len(steps), path_length)
-        self._decoys = random.choice(steps, shape, p=random.dirichlet(np.ones(len(steps))))
-        self._decoys[::2, 2:] = 0
 
-    def with_decoys(self, pairs: PairFeatures, random: np.random.Generator) -> PairFeatures:
-        """A few paths become made-up ones, so that weights move for paths that the graph lacks."""
-        count = len(pairs.path_kind)
-        swapped = tensor(random.random(count, np.float32) < DECOY_SHARE)
-        decoy_kind = tensor(len(pairs.kind_steps) + random.integers(DECOYS_AT_ONCE, size=count))
-        return pairs._replace(
-            path_kind=torch.where(swapped, decoy_kind, pairs.path_kind),
-            kind_steps=torch.cat((pairs.kind_steps, tensor(random.choice(self._decoys, DECOYS_AT_ONCE)))),
-        )
+def rare_path_links(graph: IndexedGraph, links: Ints) -> Mask:
+    """A path is two steps that leave one entity. It is rare if one of the two is taken there, over the whole
+    graph, by RARE_PATH_LINKS links or fewer. Without the links returned, no rare path is left."""
+    middles, steps, _ = both_ways(links).T
+    tally = csr_array((np.ones(len(steps), np.int64), (middles, steps)), (graph.size, graph.step_count))
+    present, uses = tally.sign(), tally.sum(axis=0)
+    telling = np.zeros(len(steps), np.bool_)
+    for step in np.flatnonzero(uses):
+        own = np.flatnonzero(steps == step)
+        entities, entity_of, counts = np.unique(middles[own], return_inverse=True, return_counts=True)
+        beside = present[entities]
+        ours, theirs = counts @ beside, tally[entities].sum(axis=0)
+        # The side with fewer links goes. In a tie, that of the scarcer relation does.
+        rare = (ours <= RARE_PATH_LINKS) & ((ours < theirs) | ((ours == theirs) & (uses[step] <= uses)))
+        rare[step] = False
+        repeated = (counts > 1) & (counts[counts > 1].sum() <= RARE_PATH_LINKS)
+        telling[own] = ((beside @ rare > 0) | repeated)[entity_of]
+    return np.asarray(telling.reshape(2, -1).any(axis=0))

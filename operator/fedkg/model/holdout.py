@@ -30,6 +30,14 @@ class Split:
             self.valid = graph.links[~self.learnable]
         self.links = graph.links[self.learnable]
 
+    def without(self, withheld: Ints) -> "Split":
+        """The same, as if the graph lacked the links of these numbers."""
+        fewer = Split.__new__(Split)  # A copy would keep the cached properties.
+        fewer.graph, fewer.valid, fewer.learnable = self.graph, self.valid, self.learnable.copy()
+        fewer.learnable[withheld] = False
+        fewer.links = self.graph.links[fewer.learnable]
+        return fewer
+
     @property
     def judged_on(self) -> Ints:
         """A graph too sparse to spare a link, such as a star, is judged on the links it has."""

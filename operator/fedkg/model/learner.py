@@ -50,12 +50,12 @@ class GraphLearner:
         random = np.random.default_rng([self._seed, turn.round, turn.attempt])
         parameters = as_parameters(weights | self._enhancement_before(turn.round, random))
         trainer = Trainer(
-            self._split,
+            self._discretion.split,
             parameters,
             random,
             link_queries=int(np.clip(QUERIES_OF_ALL_TRAINERS // turn.trainers, FEWEST_QUERIES, LINK_QUERIES)),
             spares_last_links=True,
-            discretion=self._discretion,
+            taught=self._discretion.taught,
         )
         settling = max(0, turn.age + 1 - FULL_RATE_ROUNDS)
         # A second attempt follows rejection, so it treads more carefully.
@@ -104,7 +104,7 @@ class GraphLearner:
 
     @cached_property
     def _discretion(self) -> Discretion:
-        return Discretion(self._split, self._blueprint.settings.path_length, self._seed)
+        return Discretion(self._split, self._seed)
 
     @cached_property
     def _validator(self) -> Validator:

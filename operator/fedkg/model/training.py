@@ -11,7 +11,6 @@ from torch.optim.adamw import adamw
 
 from fedkg.model.blueprint import Weights
 from fedkg.model.compiled import Ints, Mask
-from fedkg.model.discretion import Discretion
 from fedkg.model.enhancement import PRIVATE
 from fedkg.model.features import graph_features, tensor
 from fedkg.model.holdout import Split
@@ -22,7 +21,7 @@ from fedkg.model.objective import losses, make_batch
 STEPS_PER_EPOCH = 10
 NEGATIVES_PER_POOL = 5
 LINK_QUERIES = 384
-"""A step learns every hidden link's relation, but ranks answers for only this many: each costs 20 pairs."""
+"""A step ranks answers for only this many queries, because each costs 20 pairs."""
 LAST_LINKS_HIDDEN = 0.1
 BATCH_LINKS = 2000
 MOST_BATCHES = 16
@@ -67,10 +66,11 @@ class Trainer:
     spares_last_links: bool = False
     """Seldom hide an entity's last link. An entity left bare gives the answer away, so this teaches more,
     but from fewer links: one small graph alone has too few to spare."""
-    discretion: Discretion | None = None
+    taught: Mask | None = None
+    """The links to restore, if not all. The others serve as evidence only."""
 
     def __post_init__(self) -> None:
-        taught = self.discretion.taught if self.discretion else self.split.learnable
+        taught = self.split.learnable if self.taught is None else self.taught
         self._slices = hidden_slices(self.split, taught, self.random)
         self._restraint = float(np.clip(SMALL_GRAPH / len(self.split.links), 0.1, 1))
         self._moments = {
@@ -110,8 +110,6 @@ class Trainer:
                 batch = make_batch(self.split, view, part, per_pool, p["path.steps"].shape[1], self.random)
                 kept = self.random.random(len(batch.pairs.path_scale), np.float32) >= dropout
                 batch.pairs.path_scale.mul_(tensor(kept) / (1 - dropout))
-                if self.discretion:
-                    batch = batch._replace(pairs=self.discretion.with_decoys(batch.pairs, self.random))
                 loss = losses(p, messages, batch, blend)
                 total = total + loss.relation.sum() / len(queries) + (loss.link + loss.enhanced).mean()
         return total

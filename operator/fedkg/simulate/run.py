@@ -101,7 +101,7 @@ def simulate(
         pool = stack.enter_context(closing(Workers(configs, learners, count)))
         everyone = []
         for member, config in configs.items():
-            secret = load_secret(config.secret_path, hashlib.sha256(canonical([seed, member])).digest())
+            secret = load_secret(config.secret_path, simulated_secret(seed, member))
             ledger = stack.enter_context(closing(open_ledger(config.ledger, member)))
             everyone.append((Identity(member, terms, secret), ledger))
         _drive(everyone, pool, terms["rules"]["maxRounds"], progress, hostile)
@@ -109,6 +109,10 @@ def simulate(
     verdicts = Counter((each["member"], each["accepted"]) for round_ in rounds for each in round_["verdicts"])
     results = {member: _result(member, out / member, verdicts, rounds[-1]) for member in sorted(configs)}
     return Simulation(rounds[-1]["outcome"] == "converged", rounds, results)
+
+
+def simulated_secret(seed: int, member: str) -> bytes:
+    return hashlib.sha256(canonical([seed, member])).digest()
 
 
 def _read_members(members: Path, out: Path) -> tuple[dict[str, Path], dict[str, Graph]]:
