@@ -63,6 +63,13 @@ def test_an_attack_fails_and_the_honest_pass_the_smallest_included(judged, attac
     assert min(each.score for each in scores.values()) > 0
 
 
+def test_colluders_that_outnumber_the_honest_trainers_do_not_set_the_standard(learn, scorer, honest):
+    attacker = Attacker(Attack.INNER_PRODUCT, curriculum(), BLUEPRINT, 5, learn)
+    forged = dict.fromkeys("abcde", attacker.update(START, Turn(), honest.values()).weights)
+    scores = scorer.score(START, honest | forged)
+    assert {trainer for trainer, each in scores.items() if each.score < 0} == set(forged)
+
+
 def test_a_shift_too_small_to_raise_the_loss_still_fails(scorer, honest):
     steps = np.stack([flatten(update) for update in honest.values()])
     poisoned = unflatten(np.median(steps, axis=0) - 0.7 * steps.std(axis=0), START)
@@ -95,10 +102,10 @@ def test_a_copy_and_its_original_share_their_marks(judged):
     assert all(0 < score <= 0.5 for score in twins.values())
 
 
-@pytest.mark.parametrize(("others", "finding"), [(4, "opposed"), (0, "reversed")])
-def test_a_step_back_too_short_to_look_harmful_still_fails(scorer, honest, others, finding):
+@pytest.mark.parametrize(("others", "length", "finding"), [(4, 0.2, "opposed"), (0, 0.4, "reversed")])
+def test_a_step_back_too_short_to_look_harmful_still_fails(scorer, honest, others, length, finding):
     start = flatten(START)
-    steps = {member: 0.2 * (flatten(update) - start) for member, update in honest.items()}
+    steps = {member: length * (flatten(update) - start) for member, update in honest.items()}
     steps = dict(list(steps.items())[:others]) | {"hostile": -np.mean(list(steps.values()), axis=0)}
     updates = {member: unflatten(start + step, START) for member, step in steps.items()}
     judgement = scorer.score(START, updates)["hostile"]

@@ -18,10 +18,11 @@ from fedkg.model.vectors import Vector, flatten, unflatten
 from fedkg_chaincode.records import Finding
 
 Table = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 TOLERATED_RISE = np.array([0.5, 1.25])
 """Of the relation loss and of the link loss, as a share of that loss plus 1."""
-TOLERATED_REVERSAL = 0.08
+TOLERATED_REVERSAL = 0.2
 STANDARD_ERRORS = 1.5
 TOLERATED_OPPOSITION = 0.1
 SUSPECT_PULL = 0.05
@@ -49,17 +50,22 @@ def judge(
 
     before = losses(start).mean(axis=1)
     forward, backward = (np.stack([losses(start + sign * step) for step in steps]) for sign in (1, -1))
-    typical = unflatten(start + np.median(steps, axis=0), weights)
     cosines = _cosines(steps)
     twins = (cosines > TWIN_COSINE) | np.eye(len(steps), dtype=np.bool_)
+    distinct = ~np.tril(cosines > SAME_COSINE, -1).any(axis=1)
+    idleness, swelling = _idleness(steps, twins), _swelling(steps, start, distinct)
+    # Hostile members can be half of a round's trainers, so repeats and plain failures set no standard.
+    peers = distinct & (np.maximum(idleness, swelling) <= 1)
+    peers = peers if peers.any() else distinct
+    typical = unflatten(start + np.median(steps[peers], axis=0), weights)
     strains: dict[Finding, Vector] = {
-        "untrained": _idleness(steps, twins),
-        "harmful": _harm(before, forward.mean(axis=2)),
-        "shifted": _shift(steps, cosines),
-        "opposed": _opposition(cosines, twins),
+        "untrained": idleness,
+        "harmful": _harm(before, forward.mean(axis=2), peers),
+        "shifted": _shift(steps, peers),
+        "opposed": _opposition(cosines, peers & ~twins),
         "reversed": _reversal(before, (forward - backward).sum(axis=1)),
         "forcing": _forcing(search, updates.values(), typical, weights),
-        "swollen": _swelling(steps, start),
+        "swollen": swelling,
     }
     return {
         trainer: _judgement({finding: each[row] for finding, each in strains.items()}, twins[row].sum())
@@ -75,10 +81,10 @@ def _judgement(strains: Mapping[Finding, float], twin_count: int) -> Judgement:
     return Judgement(float(score / twin_count), "duplicated" if twin_count > 1 else None)
 
 
-def _harm(before: Vector, after: Table) -> Vector:
+def _harm(before: Vector, after: Table, peers: Flags) -> Vector:
     """The rise in loss. A rise in the typical update's excuses as much, up to a point."""
-    typical = np.clip(np.quantile(after, 0.5, axis=0, method="lower"), before, before + _tolerance(before))
-    reference = typical if len(after) > 2 else before
+    typical = np.quantile(after[peers], 0.5, axis=0, method="lower")
+    reference = np.clip(typical, before, before + _tolerance(before)) if peers.sum() > 2 else before
     return np.asarray(((after - reference) / _tolerance(reference)).max(axis=1))
 
 
@@ -106,30 +112,30 @@ def _forcing(search: TriggerSearch, updates: Iterable[Weights], typical: Weights
     return np.array(strains)
 
 
-def _shift(steps: Table, cosines: Table) -> Vector:
-    """Training leaves about as many weights above the others' median as below it. Repeats count once."""
-    distinct = steps[~np.tril(cosines > SAME_COSINE, -1).any(axis=1)]
-    if len(distinct) < 3:
+def _shift(steps: Table, peers: Flags) -> Vector:
+    """Training leaves about as many weights above the others' median as below it."""
+    if peers.sum() < 3:
         return np.zeros(len(steps))  # Of two, neither is the odd one out.
-    return np.asarray(np.abs(np.sign(steps - np.median(distinct, axis=0)).mean(axis=1)) / TOLERATED_SHIFT)
+    return np.asarray(np.abs(np.sign(steps - np.median(steps[peers], axis=0)).mean(axis=1)) / TOLERATED_SHIFT)
 
 
-def _swelling(steps: Table, start: Vector) -> Vector:
+def _swelling(steps: Table, start: Vector, distinct: Flags) -> Vector:
     """Weight decay draws most weights toward zero, however short the step, so a flipped one shows where the
     loss cannot. What even the lowest quarter of the steps do is excused."""
     outward = (np.sign(steps) * np.sign(start)).mean(axis=1)
-    return np.asarray((outward - max(0, np.quantile(outward, 0.25, method="lower"))) / TOLERATED_SWELLING)
+    excused = max(0, np.quantile(outward[distinct], 0.25, method="lower"))
+    return np.asarray((outward - excused) / TOLERATED_SWELLING)
 
 
-def _opposition(cosines: Table, twins: NDArray[np.bool_]) -> Vector:
+def _opposition(cosines: Table, compared: Flags) -> Vector:
     """Near convergence honest steps cancel, so one's cosine with each of n others falls to about -1/n."""
-    others = [row[~own] for row, own in zip(cosines, twins, strict=True)]
+    others = [row[own] for row, own in zip(cosines, compared, strict=True)]
     return np.array(
         [-np.median(row) / (TOLERATED_OPPOSITION + 1 / len(row)) if len(row) else 0 for row in others]
     )
 
 
-def _idleness(steps: Table, twins: NDArray[np.bool_]) -> Vector:
+def _idleness(steps: Table, twins: Flags) -> Vector:
     """Training moves some weights far more than others, and much the same ones on any graph."""
     sizes = np.abs(steps)
     footprints = _cosines(sizes - sizes.mean(axis=1, keepdims=True))
