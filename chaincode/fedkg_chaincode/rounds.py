@@ -57,16 +57,23 @@ def enough_updates(round_: Round, rules: Rules) -> int:
     return min(rules["enoughUpdates"], trainers) or trainers // 3 + 1
 
 
-def plan_aggregate(round_: Round, rules: Rules) -> Plan:
-    """The limits come from all trainers, accepted or not, so a captured committee cannot move them."""
-    most_samples = median_low(round_["stated_samples"].values()) * rules["sampleLimit"] // ONE
+def plan_aggregate(round_: Round, rules: Rules) -> Plan | None:
+    """The limits come from rejected trainers too, so that a captured committee cannot move them. Only
+    repeated offenders have no say. None if the limit would more than halve the typical accepted update:
+    either the committee or the trainers lie, and a model that hardly moved would pass for converged."""
+    accepted, norms = [update["member"] for update in round_["accepted"]], round_["stated_norms"]
+    heard = {*accepted, *(each for each in norms if round_["standings"][each]["trust"] >= trust.HEARD_TRUST)}
+    max_norm = median_low(norms[each] for each in heard) * rules["normLimit"] // ONE
+    if median_low(norms[each] for each in accepted) > 2 * max_norm:
+        return None
+    most_samples = median_low(round_["stated_samples"][each] for each in heard) * rules["sampleLimit"] // ONE
     return Plan(
         shares={
             update["member"]: min(update["samples"], most_samples)
             * max(1, round_["standings"][update["member"]]["trust"] * update["merit"] // ONE)
             for update in round_["accepted"]
         },
-        max_norm=median_low(round_["stated_norms"].values()) * rules["normLimit"] // ONE,
+        max_norm=max_norm,
     )
 
 

@@ -5,6 +5,8 @@ from fedkg_chaincode.records import Incident, Round, Rules, Standing, decimal
 FIRST_TRUST = 500_000
 SEAT_TRUST = 400_000
 """Below this a member still trains, and has no seat."""
+HEARD_TRUST = SEAT_TRUST * 2 // 3
+"""One penalty below a seat. Under this, a rejected trainer's figures do not count toward the limits."""
 SUSPENSION_TRUST = 200_000
 PROBATION_TRUST = 250_000
 """After a suspension: one more offence suspends again, and two accepted updates earn back a seat."""

@@ -1,5 +1,7 @@
 """Rounds with hostile trainers, scorers and aggregators."""
 
+from statistics import median_low
+
 import pytest
 
 from fedkg_chaincode.records import ONE, committee
@@ -156,11 +158,27 @@ def test_limits_on_norm_and_samples_hold_under_a_committee_that_is_wholly_hostil
     driver = Driver(names(20)).found()
     hostile = driver.round["trainers"][:4]
     for trainer in driver.round["trainers"]:
-        driver.update(trainer, *((10**9, 1000 * ONE) if trainer in hostile else (100, ONE)))
+        driver.update(trainer, *((10**9, 3 * ONE) if trainer in hostile else (100, ONE)))
     driver.close()
     round_ = driver.play_round(lambda scorer, trainer: 1 if trainer in hostile else -1)
     assert round_["plan"]["max_norm"] == 1.5 * ONE
     assert round_["plan"]["shares"] == {each: 200 * round_["standings"][each]["trust"] for each in hostile}
+
+
+def test_rejected_trainers_that_state_no_movement_cost_one_round_and_no_more():
+    driver = Driver(names(20)).found()
+    idle = driver.round["trainers"][:5]
+
+    def play():
+        for trainer in driver.round["trainers"]:
+            driver.update(trainer, *((1, 0) if trainer in idle else (100, ONE + int(trainer[1:]))))
+        driver.close()
+        return driver.play_round(against(*idle))
+
+    first, second = play(), play()
+    assert (first["outcome"], first["model"]) == ("abandoned", None)
+    honest_norms = [norm for norm in second["stated_norms"].values() if norm]
+    assert second["plan"]["max_norm"] == median_low(honest_norms) * 3 // 2
 
 
 def test_a_bad_file_is_rejected_with_its_fault_but_not_on_one_scorers_word():

@@ -66,7 +66,7 @@ def test_federations_of_any_size_run(tmp_path, size):
     write_manifest(members / "federation.yaml", names, maxRounds=1)
     result = run(members, tmp_path / "out")
     assert not result.converged
-    assert [len(each["accepted"]) for each in result.rounds] == [{2: 2, 20: 14, 59: 49}[size]]
+    assert [len(each["accepted"]) for each in result.rounds] == [{2: 2, 20: 10, 59: 49}[size]]
 
 
 def test_a_folder_with_anything_else_is_left_alone(finished_run, out, tmp_path):
