@@ -139,16 +139,14 @@ class _Closing:
         passed = {update["member"] for update in round_["accepted"]}
         retrainers = self._present([trainer for trainer in round_["trainers"] if trainer not in passed])
         seated = committee(round_)
-        enough = len(passed) >= enough_updates(round_, rules)
-        if enough and (plan := plan_aggregate(round_, rules)):
-            round_["plan"] = plan
+        if len(passed) >= enough_updates(round_, rules):
+            round_["plan"] = plan_aggregate(round_, rules)
             drawn = [
                 member for member in shuffled(self.terms["members"], round_["seed"]) if member not in seated
             ]
             self._open("aggregate", self._present(seated + drawn)[: self._panel_size()])
         elif (
             retrainers
-            and not enough
             and self.head["attempt"] < rules["maxAttempts"]
             and 2 * len(self._present(seated)) > len(seated)
         ):

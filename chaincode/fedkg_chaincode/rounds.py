@@ -1,7 +1,7 @@
 """Open a round, plan its aggregate, and end it."""
 
 from copy import deepcopy
-from statistics import median_low
+from statistics import median_high, median_low
 
 from fedkg_chaincode import keys, trust
 from fedkg_chaincode.election import elect
@@ -57,15 +57,11 @@ def enough_updates(round_: Round, rules: Rules) -> int:
     return min(rules["enoughUpdates"], trainers) or trainers // 3 + 1
 
 
-def plan_aggregate(round_: Round, rules: Rules) -> Plan | None:
+def plan_aggregate(round_: Round, rules: Rules) -> Plan:
     """The limits come from rejected trainers too, so that a captured committee cannot move them. Only
-    repeated offenders have no say. None if the limit would more than halve the typical accepted update:
-    either the committee or the trainers lie, and a model that hardly moved would pass for converged."""
+    repeated offenders have no say."""
     accepted, norms = [update["member"] for update in round_["accepted"]], round_["stated_norms"]
     heard = {*accepted, *(each for each in norms if round_["standings"][each]["trust"] >= trust.HEARD_TRUST)}
-    max_norm = median_low(norms[each] for each in heard) * rules["normLimit"] // ONE
-    if median_low(norms[each] for each in accepted) > 2 * max_norm:
-        return None
     most_samples = median_low(round_["stated_samples"][each] for each in heard) * rules["sampleLimit"] // ONE
     return Plan(
         shares={
@@ -73,8 +69,16 @@ def plan_aggregate(round_: Round, rules: Rules) -> Plan | None:
             * max(1, round_["standings"][update["member"]]["trust"] * update["merit"] // ONE)
             for update in round_["accepted"]
         },
-        max_norm=max_norm,
+        max_norm=median_low(norms[each] for each in heard) * rules["normLimit"] // ONE,
     )
+
+
+def _has_converged(round_: Round, change: int, rules: Rules) -> bool:
+    """A model that the norm limit held still has not: half of the trainers can set that limit to 0."""
+    assert round_["plan"] is not None
+    limit, threshold = round_["plan"]["max_norm"], rules["convergenceThreshold"]
+    typical = median_high(round_["stated_norms"][update["member"]] for update in round_["accepted"])
+    return change * typical < threshold * limit if typical > limit else change < threshold
 
 
 def end_round(records: Records, head: Head, terms: Terms, round_: Round) -> None:
@@ -82,7 +86,7 @@ def end_round(records: Records, head: Head, terms: Terms, round_: Round) -> None
     if model is None:
         round_["outcome"] = "abandoned"
     else:
-        round_["outcome"] = "converged" if model["change"] < rules["convergenceThreshold"] else "aggregated"
+        round_["outcome"] = "converged" if _has_converged(round_, model["change"], rules) else "aggregated"
     seated = set(committee(round_))
     for member, standing in round_["standings"].items():
         standing["terms"] = standing["terms"] + 1 if member in seated else 0

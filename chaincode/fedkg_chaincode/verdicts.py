@@ -49,7 +49,7 @@ class Tally(NamedTuple):
     combined: int
     """ws * sf + (1 - ws) * sr, before the bias."""
     is_split: bool
-    """A third of the votes or more lie a whole point above another third."""
+    """Over a third of the votes lie a whole point above as many others."""
 
 
 def median(values: Iterable[int]) -> int:
@@ -65,24 +65,28 @@ def judge(round_: Round, attempt: int, ballots: dict[str, Ballot], rules: Rules)
         if verdict["accepted"]:
             _accept(round_, verdict)
     if counted := [tally for tally in tallies.values() if tally]:
-        # Nothing shows which camp of a split committee lies, and a bloc must not vote itself more seats.
-        if 4 * sum(tally.is_split for tally in counted) <= len(counted):
-            _move_trust(round_, attempt, [each for each in verdicts if tallies[each["member"]]], counted)
+        _move_trust(
+            round_, attempt, [(each, tally) for each in verdicts if (tally := tallies[each["member"]])]
+        )
         _adapt(round_, counted, rules)
     round_["submissions"] = {}
 
 
-def _move_trust(round_: Round, attempt: int, verdicts: list[Verdict], tallies: list[Tally]) -> None:
-    for verdict in verdicts:
-        if verdict["accepted"]:
-            trust.reward(round_, verdict["member"], _merit(verdict))
-    # Before the penalty, so that fair scoring cannot keep a seat for a rejected newcomer.
-    _judge_scorers(round_, tallies)
+def _move_trust(round_: Round, attempt: int, judged: list[tuple[Verdict, Tally]]) -> None:
+    if 4 * sum(tally.is_split for _, tally in judged) > len(judged):
+        # Nothing shows which camp lies, and a bloc must not vote itself more seats.
+        rejected = [each["member"] for each, tally in judged if not each["accepted"] and not tally.is_split]
+    else:
+        rejected = [each["member"] for each, _ in judged if not each["accepted"]]
+        for verdict, _ in judged:
+            if verdict["accepted"]:
+                trust.reward(round_, verdict["member"], _merit(verdict))
+        # Before the penalty, so that fair scoring cannot keep a seat for a rejected newcomer.
+        _judge_scorers(round_, [tally for _, tally in judged])
     # A member that trains again is not penalised twice for one round.
     if attempt == 1:
-        rejected = [each["member"] for each in verdicts if not each["accepted"]]
         # The distrusted crowd the trainers' side, so a minority of the members can be two thirds of it.
-        trust.penalise_minority(round_, rejected, min(len(round_["standings"]), 4 * len(verdicts) // 3))
+        trust.penalise_minority(round_, rejected, min(len(round_["standings"]), 4 * len(judged) // 3))
 
 
 def _tally(round_: Round, trainer: str, ballots: dict[str, Ballot]) -> Tally | None:

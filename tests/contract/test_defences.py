@@ -83,6 +83,18 @@ def test_a_split_committee_moves_no_trust():
     assert {driver.trust(member) for member in driver.members} == {0.5}
 
 
+def test_splitting_the_committee_shields_no_ally_from_suspension():
+    driver = Driver(names(8)).found()
+    bloc = driver.members[:3]
+    rounds = [
+        driver.play_round(
+            lambda scorer, trainer: (trainer in bloc) if scorer in bloc else against(*bloc)(scorer, trainer)
+        )
+        for _ in range(3)
+    ]
+    assert codes(rounds[-1]) == dict.fromkeys(bloc, "suspended")
+
+
 @pytest.mark.parametrize("rejected_share", [0.5, 1])
 def test_a_bloc_of_a_third_that_starts_with_the_priority_seats_does_not_take_over(rejected_share):
     driver = Driver(names(20)).found()
@@ -158,14 +170,14 @@ def test_limits_on_norm_and_samples_hold_under_a_committee_that_is_wholly_hostil
     driver = Driver(names(20)).found()
     hostile = driver.round["trainers"][:4]
     for trainer in driver.round["trainers"]:
-        driver.update(trainer, *((10**9, 3 * ONE) if trainer in hostile else (100, ONE)))
+        driver.update(trainer, *((10**9, 1000 * ONE) if trainer in hostile else (100, ONE)))
     driver.close()
     round_ = driver.play_round(lambda scorer, trainer: 1 if trainer in hostile else -1)
     assert round_["plan"]["max_norm"] == 1.5 * ONE
     assert round_["plan"]["shares"] == {each: 200 * round_["standings"][each]["trust"] for each in hostile}
 
 
-def test_rejected_trainers_that_state_no_movement_cost_one_round_and_no_more():
+def test_trainers_that_state_no_movement_cost_one_round_and_do_not_end_the_federation():
     driver = Driver(names(20)).found()
     idle = driver.round["trainers"][:5]
 
@@ -173,10 +185,10 @@ def test_rejected_trainers_that_state_no_movement_cost_one_round_and_no_more():
         for trainer in driver.round["trainers"]:
             driver.update(trainer, *((1, 0) if trainer in idle else (100, ONE + int(trainer[1:]))))
         driver.close()
-        return driver.play_round(against(*idle))
+        return driver.play_round(against(*idle), change=0 if driver.round["number"] == 1 else ONE // 10)
 
     first, second = play(), play()
-    assert (first["outcome"], first["model"]) == ("abandoned", None)
+    assert (first["plan"]["max_norm"], first["outcome"]) == (0, "aggregated")
     honest_norms = [norm for norm in second["stated_norms"].values() if norm]
     assert second["plan"]["max_norm"] == median_low(honest_norms) * 3 // 2
 

@@ -32,7 +32,7 @@ class Discretion:
 
 def rare_path_links(graph: IndexedGraph, links: Ints) -> Mask:
     """A path is two steps that leave one entity. It is rare if one of the two is taken there, over the whole
-    graph, by RARE_PATH_LINKS links or fewer. Without the links returned, no rare path is left."""
+    graph, by RARE_PATH_LINKS links or fewer. Without the links returned, none of these is left."""
     middles, steps, _ = both_ways(links).T
     tally = csr_array((np.ones(len(steps), np.int64), (middles, steps)), (graph.size, graph.step_count))
     present, uses = tally.sign(), tally.sum(axis=0)

@@ -40,6 +40,8 @@ def judge(
 ) -> dict[str, Judgement]:
     start = flatten(weights)
     steps = np.stack([flatten(update) - start for update in updates.values()])
+    if not steps.any():
+        return dict.fromkeys(updates, Judgement(1.0))
 
     def losses(vector: Vector) -> Table:
         """A row of relation losses and one of link losses, with a column for each query."""

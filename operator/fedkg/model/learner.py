@@ -71,8 +71,6 @@ class GraphLearner:
         return Update({name: trained[name] for name in weights}, samples)
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
-        if not self._blueprint.settings.local_epochs:
-            return dict.fromkeys(updates, Judgement(1.0))
         return judge(self._validator, self._trigger_search, weights, updates)
 
     def accuracy(self, weights: Weights) -> Accuracy:

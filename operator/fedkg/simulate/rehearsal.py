@@ -137,8 +137,8 @@ class HostileLearner:
         return self._attacker.update(weights, turn, seen)
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
-        """Allies get full marks. The others are voted down only by a bloc that can win: a lost vote
-        would cost its seats. So would rejecting most updates, unless half of the members are hostile."""
+        """Allies get full marks. The others are voted down only by a bloc that can win, and no more of
+        them than leaves its ballots standing."""
         config, hostile = self._plot.config, self._plot.hostile
         with closing(open_ledger(config.ledger, config.member)) as ledger:
             round_ = read_view(ledger)["round"]
