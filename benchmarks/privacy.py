@@ -35,6 +35,7 @@ from fedkg.simulate.folder import ledger_settings
 CANDIDATES = 200
 FEWEST_SLICES = 2
 MOST_HIDDEN = 0.1
+FEWEST_HOLDERS = 10
 OVERFITTING_STEPS = 400
 OVERFITTED_LINKS = 250
 
@@ -103,11 +104,11 @@ def overfit(split, weights):
 
 def two_step_paths(split):
     """Each path that the graph holds, with the number of links that it rests on."""
-    leaving, resting = defaultdict(Counter), Counter()
-    for middle, step, _ in both_ways(split.links).tolist():
-        leaving[middle][step] += 1
+    leaving, resting = defaultdict(lambda: defaultdict(set)), Counter()
+    for middle, step, end in both_ways(split.links).tolist():
+        leaving[middle][step].add(end)
     for own in leaving.values():
-        resting.update({(a, b): own[a] for a in own for b in own if a != b or own[a] > 1})
+        resting.update({(a, b): len(own[a]) for a in own for b in own if len(own[a] | own[b]) > 1})
     return {(a ^ 1, b): min(count, resting[b, a]) for (a, b), count in resting.items()}
 
 
@@ -142,7 +143,10 @@ def path_aucs(splits, steps, sign):
             ]
             rare += [found for links, found in holders if links <= discretion.RARE_PATH_LINKS]
             uncommon += [found for _, found in holders if len(holders) <= len(lacking)]
-    return [max(fmean(each), 1 - fmean(each)) if each else math.nan for each in (rare, uncommon)]
+    return [
+        max(fmean(each), 1 - fmean(each)) if len(each) >= FEWEST_HOLDERS else math.nan
+        for each in (rare, uncommon)
+    ]
 
 
 def attack_run(runs, federation, seed):
@@ -170,7 +174,8 @@ def attack_run(runs, federation, seed):
 
 def rows(runs, federations, seeds):
     for federation in federations:
-        yield federation, *map(spread, np.transpose([attack_run(runs, federation, seed) for seed in seeds]))
+        columns = np.transpose([attack_run(runs, federation, seed) for seed in seeds])
+        yield federation, *("too few" if np.isnan(each).any() else spread(each) for each in columns)
 
 
 if __name__ == "__main__":

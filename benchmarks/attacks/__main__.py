@@ -4,6 +4,7 @@
 
 Runs every chosen cell of the grid that has no result yet, then prints all results in the work folder.
 `none` is a run with no attack, and `absent` one without the members that would be hostile.
+Training and scoring that runs have in common is kept too, so empty the folder after a change to the code.
 """
 
 import argparse

@@ -5,11 +5,14 @@ import json
 import random
 import shutil
 from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
 from statistics import fmean
 from unittest import mock
 
 from benchmarks.accuracy import on_test_links
-from benchmarks.attacks.rivals import run_rival
+from benchmarks.attacks.remembering import RememberingLearner
+from benchmarks.attacks.rivals import MOST_ROUNDS, run_rival
 from fedkg.atomic import write_atomically
 from fedkg.graph.read import find_members, read_graph, read_test
 from fedkg.manifest.document import API_VERSION
@@ -18,8 +21,6 @@ from fedkg.model.blueprint import Blueprint
 from fedkg.model.evaluation import relation_ranks
 from fedkg.model.file import Model
 from fedkg.model.indexed import IndexedGraph, LinkSet
-from fedkg.model.interface import Accuracy, Completion
-from fedkg.model.learner import GraphLearner
 from fedkg.model.scoring import Scorer
 from fedkg.model.training import as_parameters
 from fedkg.simulate import run
@@ -42,13 +43,6 @@ class Cell:
 
     def folder(self, runs):
         return runs.work / "attacks" / "_".join(map(str, asdict(self).values()))
-
-
-class RoundsOnly(GraphLearner):
-    """Skips the local step after the last round."""
-
-    def complete(self, weights, rejected=(), progress=None):
-        return Completion(b"", [], Accuracy(0, 0), Accuracy(0, 0))
 
 
 class InProcess:
@@ -75,13 +69,14 @@ def stored_weights(out, address, blueprint):
 
 
 def run_committee(paths, hostile, blueprint, seed, folder, learner):
-    """`fedkg simulate` under default rules. Returns the ledger's rounds, and resumes if begun."""
+    """`fedkg simulate` with as many rounds as the rivals. Returns the ledger's rounds, and resumes if begun."""
     for member, path in paths.items():
         shutil.copytree(path, folder / "members" / member, dirs_exist_ok=True)
     spec = {
         "members": list(paths),
         "relations": [{"name": name} for name in blueprint.relations],
         "seed": seed,
+        "rules": {"maxRounds": MOST_ROUNDS},
     }
     manifest = folder / "federation.yaml"
     manifest.write_text(json.dumps({"apiVersion": API_VERSION, "kind": "Federation", "spec": spec}))
@@ -95,6 +90,9 @@ def ensure_result(cell, runs):
     if not (record := cell.folder(runs) / "result.json").exists():
         record.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(record, json.dumps(measure(cell, runs)).encode())
+        if cell.attack != "none":  # A run's stores fill 100 MB. `benchmarks.privacy` reads the rest.
+            for folder in filter(Path.is_dir, record.parent.iterdir()):
+                shutil.rmtree(folder)
 
 
 def measure(cell, runs):
@@ -107,12 +105,13 @@ def measure(cell, runs):
     hostile = {member: Attack(cell.attack) for member in chosen if member in taking_part}
     result = asdict(cell) | {"verdicts": {}, "hostile": chosen}
     result["smallest"] = min(honest, key=lambda member: len(graphs[member].triples))
+    completes = len(paths) <= SMALL_FEDERATION
+    learner = partial(RememberingLearner, runs.work / "memory", completes=completes)
     if cell.defence == "fedkg":
-        learner = GraphLearner if len(paths) <= SMALL_FEDERATION else RoundsOnly
         rounds = run_committee(
             {each: paths[each] for each in taking_part}, hostile, blueprint, cell.seed, folder, learner
         )
-        if learner is GraphLearner:
+        if completes:
             models = {each: Model.load(folder / "out" / each / "model.safetensors") for each in honest}
             final = [on_test_links(paths[member], model) for member, model in models.items()]
             result["relations"] = fmean(each.relations.mrr for each in final)
@@ -124,7 +123,7 @@ def measure(cell, runs):
             result["verdicts"].setdefault(verdict["member"], []).append(verdict["accepted"])
     else:
         own = {member: graphs[member] for member in taking_part}
-        weights = run_rival(cell.defence, own, hostile, blueprint, cell.seed, folder)
+        weights = run_rival(cell.defence, own, hostile, blueprint, cell.seed, folder, learner)
     figures = [assess(graphs[member], read_test(paths[member]), weights, blueprint) for member in honest]
     return result | dict(zip(("mrr", "backdoor"), map(fmean, zip(*figures, strict=True)), strict=True))
 

@@ -1,6 +1,7 @@
 """Tables and a plot of the runs under attack."""
 
 from collections import defaultdict
+from math import nan
 from statistics import fmean
 
 from benchmarks.attacks.rivals import RIVALS
@@ -48,10 +49,11 @@ class Results:
         for panel, federation in zip(panels, federations, strict=True):
             for defence, marker in zip(DEFENCES, "ox+^v<>", strict=True):
                 losses = [self._losses(federation, PLOTTED_SHARE, defence, attack) for attack in Attack]
-                points = [(fmean(each), row) for row, each in enumerate(losses) if each]
-                panel.plot(*zip(*points, strict=True), marker, label=defence, alpha=0.8)
+                means = [fmean(each) if each else nan for each in losses]
+                panel.plot(means, range(len(Attack)), marker, label=defence, alpha=0.8)
             panel.set_xscale("symlog", linthresh=0.01)
             panel.set(title=f"{federation}, {PLOTTED_SHARE}% hostile", xlabel="Relation MRR lost")
+            panel.xaxis.set_major_formatter("{x:g}")
             panel.grid(alpha=0.3)
         panels[0].set_yticks(range(len(Attack)), list(Attack))
         panels[0].invert_yaxis()
@@ -82,8 +84,14 @@ class Results:
             )
             if any(losses):
                 yield attack, *losses, honest, hostile, " ".join(map(_mean, final))
+        yield "Worst", *(_mean(self._worst(federation, share, each)) for each in defences), "", "", ""
         yield "Backdoor's success, absent", *figures("absent", "backdoor"), "", "", ""
         yield "Backdoor's success", *figures("backdoor", "backdoor"), "", "", ""
+
+    def _worst(self, federation, share, defence):
+        """Among the attacks that were run with the most seeds."""
+        losses = [own for attack in Attack if (own := self._losses(federation, share, defence, attack))]
+        return max(losses, key=lambda own: (len(own), fmean(own)), default=[])
 
     def _losses(self, federation, share, defence, attack, figure="mrr"):
         """For each seed, against the same defence with the hostile members absent."""
@@ -96,7 +104,7 @@ def _mean(values):
     """Followed by the number of seeds, if some are missing."""
     if not values:
         return ""
-    return f"{fmean(values):.3f}" + (f" ({len(values)})" if len(values) < len(SEEDS) else "")
+    return f"{fmean(values):.4f}" + (f" ({len(values)})" if len(values) < len(SEEDS) else "")
 
 
 def _passed(runs, counts):

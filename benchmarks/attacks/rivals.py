@@ -1,15 +1,17 @@
 """Other defences, run on the same learners and attacks as the committee."""
 
 import random
+from functools import partial
 from statistics import median
 
 from fedkg.manifest.federation import Rules
+from fedkg.member.runner import training_seed
 from fedkg.model.holdout import Split
 from fedkg.model.interface import Turn
-from fedkg.model.learner import GraphLearner
 from fedkg.model.training import as_parameters
 from fedkg.model.validation import FOR_SCORING, Validator
 from fedkg.simulate.rehearsal import Attacker
+from fedkg.simulate.run import simulated_secret
 from fedkg.tasks.averaging import relative_change
 from fedkg_chaincode.records import ONE
 
@@ -18,16 +20,14 @@ MOST_ROUNDS = 12
 TOP_SCORE_SEATS = 0.3
 
 
-def run_rival(rival, graphs, hostile, blueprint, seed, folder):
+def run_rival(rival, graphs, hostile, blueprint, seed, folder, learner):
     """The final global weights. Flower's defences are told how many members are hostile."""
     honest, attackers = {}, {}
-    for index, (member, graph) in enumerate(graphs.items()):
-
-        def learn(own, member=member, index=index):
-            return GraphLearner(own, blueprint, folder / member, 1000 * seed + index)
-
+    for member, graph in graphs.items():
+        own_seed = training_seed(simulated_secret(seed, member))
+        learn = partial(learner, blueprint=blueprint, private=folder / member, seed=own_seed)
         if member in hostile:
-            attackers[member] = Attacker(hostile[member], graph, blueprint, 1000 * seed + index, learn)
+            attackers[member] = Attacker(hostile[member], graph, blueprint, own_seed, learn)
         else:
             honest[member] = learn(graph)
     committee = TopScoreCommittee(graphs, hostile, blueprint, seed) if rival == "top-score" else None
