@@ -69,7 +69,7 @@ def stored_weights(out, address, blueprint):
 
 
 def run_committee(paths, hostile, blueprint, seed, folder, learner):
-    """`fedkg simulate` with as many rounds as the rivals. Returns the ledger's rounds, and resumes if begun."""
+    """`fedkg simulate` with as many rounds as the rivals. Returns the ledger's rounds."""
     for member, path in paths.items():
         shutil.copytree(path, folder / "members" / member, dirs_exist_ok=True)
     spec = {

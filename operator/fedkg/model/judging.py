@@ -52,7 +52,7 @@ def judge(
     forward, backward = (np.stack([losses(start + sign * step) for step in steps]) for sign in (1, -1))
     cosines = _cosines(steps)
     twins = (cosines > TWIN_COSINE) | np.eye(len(steps), dtype=np.bool_)
-    distinct = ~np.tril(cosines > SAME_COSINE, -1).any(axis=1)
+    distinct = np.tril(cosines > SAME_COSINE, -1).sum(axis=1) == 0
     idleness, swelling = _idleness(steps, twins), _swelling(steps, start, distinct)
     # Hostile members can be half of a round's trainers, so repeats and plain failures set no standard.
     peers = distinct & (np.maximum(idleness, swelling) <= 1)
