@@ -167,9 +167,9 @@ def attack_run(runs, federation, seed):
     victim = min(members, key=lambda member: abs(len(splits[member].links) - OVERFITTED_LINKS))
     base = steps[victim][-1][0]
     overfitted = attacks[victim].auc([(base, overfit(splits[victim], base))])
-    triples = np.average(own, weights=sizes), fmean(own), max(own), np.average(control, weights=sizes)
+    triples = np.array([(np.average(each, weights=sizes), fmean(each), max(each)) for each in (own, control)])
     by_sign = [path_aucs(splits, steps, sign) for sign in (rows_moved, value_grown)]
-    return *triples, overfitted, *np.transpose(by_sign).flat
+    return *triples.flat, overfitted, *np.transpose(by_sign).flat
 
 
 def rows(runs, federations, seeds):
@@ -190,7 +190,7 @@ if __name__ == "__main__":
     if chosen.indiscreet:
         discretion.TAUGHT_WHOLE_FROM, discretion.MOST_WITHHELD = 1, 0
         chosen.work /= "indiscreet"
-    triples = ("Any triple", "Mean member", "Worst member", "Another's updates", "Overfitted")
+    triples = ("Any triple", "mean member", "worst", "Another's updates", "mean", "worst", "Overfitted")
     print_table(
         "AUC of attacks on published updates",
         ("Federation", *triples, "Rare path, by rows", "by value", "Uncommon path, by rows", "by value"),
