@@ -50,7 +50,8 @@ class Results:
             for defence, marker in zip(DEFENCES, "ox+^v<>", strict=True):
                 losses = [self._losses(federation, PLOTTED_SHARE, defence, attack) for attack in Attack]
                 means = [fmean(each) if each else nan for each in losses]
-                panel.plot(means, range(len(Attack)), marker, label=defence, alpha=0.8)
+                style = {"color": "black", "zorder": 3} if defence == "fedkg" else {"alpha": 0.8}
+                panel.plot(means, range(len(Attack)), marker, label=defence, **style)
             panel.set_xscale("symlog", linthresh=0.01)
             panel.set(title=f"{federation}, {PLOTTED_SHARE}% hostile", xlabel="Relation MRR lost")
             panel.xaxis.set_major_formatter("{x:g}")
