@@ -1,6 +1,6 @@
 """The records on the ledger. Every fraction is a whole number of millionths."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 FORMAT = 1
 """Version of the keys and records."""
@@ -109,6 +109,8 @@ class Standing(TypedDict):
     """Last round of its latest suspension."""
     away_since: int
     """The step whose deadline it missed, or 0. Nobody waits for a member that is away."""
+    spoilt_ballots: NotRequired[int]
+    """Its latest terms in a row in which it withheld or falsified a ballot, if there are any."""
 
 
 class Verdict(TypedDict):

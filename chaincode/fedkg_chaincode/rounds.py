@@ -90,6 +90,7 @@ def end_round(records: Records, head: Head, terms: Terms, round_: Round) -> None
     seated = set(committee(round_))
     for member, standing in round_["standings"].items():
         standing["terms"] = standing["terms"] + 1 if member in seated else 0
+    trust.count_spoilt_ballots(round_)
     trust.suspend_offenders(round_, rules)
 
     if round_["outcome"] == "converged" or round_["number"] >= rules["maxRounds"]:

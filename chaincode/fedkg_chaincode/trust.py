@@ -1,6 +1,6 @@
 """The trust table. Trust is earned slowly and lost quickly, in training and in scoring alike."""
 
-from fedkg_chaincode.records import Incident, Round, Rules, Standing, decimal
+from fedkg_chaincode.records import Incident, Round, Rules, Standing, committee, decimal
 
 FIRST_TRUST = 500_000
 SEAT_TRUST = 400_000
@@ -10,6 +10,8 @@ HEARD_TRUST = SEAT_TRUST * 2 // 3
 SUSPENSION_TRUST = 200_000
 PROBATION_TRUST = 250_000
 """After a suspension: one more offence suspends again, and two accepted updates earn back a seat."""
+SPOILT_BALLOT_CODES = ("withheld-reveal", "reveal-mismatch", "invalid-ballot")
+MOST_SPOILT_BALLOTS = 2
 
 
 def newcomer() -> Standing:
@@ -42,6 +44,18 @@ def report(round_: Round, member: str, code: str, reason: str) -> None:
     round_["incidents"].append(Incident(member=member, code=code, reason=reason))
 
 
+def count_spoilt_ballots(round_: Round) -> None:
+    """Good updates win a seat back, so penalties alone would never stop one who spoils every ballot."""
+    spoilers = {each["member"] for each in round_["incidents"] if each["code"] in SPOILT_BALLOT_CODES}
+    for member in committee(round_):
+        standing = round_["standings"][member]
+        count = standing.pop("spoilt_ballots", 0) + 1
+        if member in spoilers:
+            standing["spoilt_ballots"] = count
+            if count > MOST_SPOILT_BALLOTS:
+                standing["trust"] = 0
+
+
 def suspend_offenders(round_: Round, rules: Rules) -> None:
     """Suspend the least trusted, while always leaving a majority eligible."""
     standings, number = round_["standings"], round_["number"]
@@ -52,8 +66,10 @@ def suspend_offenders(round_: Round, rules: Rules) -> None:
         if standing["trust"] < SUSPENSION_TRUST:
             standing["suspensions"] += 1
             standing["suspended_through"] = number + standing["suspensions"] * rules["suspensionRounds"]
-            fell_to, through = decimal(standing["trust"]), standing["suspended_through"]
-            report(
-                round_, member, "suspended", f"Trust fell to {fell_to}: suspended through round {through}."
-            )
+            cause = f"Trust fell to {decimal(standing['trust'])}"
+            if (spoilt := standing.get("spoilt_ballots", 0)) > MOST_SPOILT_BALLOTS:
+                cause += f" after {spoilt} spoilt ballots in a row"
+            through, probation = standing["suspended_through"], decimal(PROBATION_TRUST)
+            reason = f"{cause}: suspended through round {through}. It comes back at {probation}."
+            report(round_, member, "suspended", reason)
             standing["trust"] = PROBATION_TRUST

@@ -34,7 +34,7 @@ FINDING_REASONS: dict[Finding, str] = {
     "reversed": "The opposite step would do better",
     "opposed": "It points against the other updates",
     "shifted": "Nearly all of its weights lie to one side of the other updates'",
-    "swollen": "It moves most weights away from zero, where training draws most toward it",
+    "swollen": "It looks like training run backwards: most weights grow, where training shrinks most",
     "forcing": "One path makes it name one relation, whatever else the graph says",
     "untrained": "It shows no sign of training",
     "duplicated": "It nearly equals another update, and they share one weight",
@@ -117,7 +117,7 @@ def _verdict(
         attempt=attempt,
         accepted=False,
         code="unjudged",
-        reason="Fewer than half of the committee revealed a score.",
+        reason="Fewer than half of the committee cast a ballot that counts.",
         score=None,
         priority_median=None,
         random_median=None,
@@ -131,7 +131,7 @@ def _verdict(
     faults = sorted(ballot["faults"][trainer] for ballot in ballots.values() if trainer in ballot["faults"])
     if 2 * len(faults) >= len(tally.votes):
         verdict["code"] = fault = Counter(faults).most_common(1)[0][0]
-        verdict["reason"] = f"{FAULT_REASONS[fault]}, say {len(faults)} of {len(tally.votes)} scorers."
+        verdict["reason"] = f"{FAULT_REASONS[fault]} (found by {len(faults)} of {len(tally.votes)} scorers)."
         return verdict
     score = tally.combined + round_["bs"]
     against = sum(vote < 0 for vote in tally.votes.values())
@@ -153,7 +153,7 @@ def _verdict(
     )
     for finding, count in Counter(findings).most_common(1):
         if not verdict["accepted"] or 2 * count > len(tally.votes):
-            verdict["reason"] += f" {FINDING_REASONS[finding]}, say {count}."
+            verdict["reason"] += f" {FINDING_REASONS[finding]} (found by {count})."
     return verdict
 
 

@@ -134,6 +134,34 @@ def test_a_persistent_offender_is_suspended_for_longer_each_time():
     assert "3 of 3 scorers were against it. It raises the loss" in rounds[0]["verdicts"][2]["reason"]
 
 
+def play_spoiling(driver, spoiler, spoils):
+    """Rounds in which `spoiler` trains well. `spoils` says, for each of its terms, if it falsifies its ballot."""
+    rounds, pending = [], list(spoils)
+    while pending:
+        if spoiler in committee(driver.round) and pending.pop(0):
+            driver.play_until("reveal", against())
+            driver.ballots[spoiler]["salt"] = "0" * 64
+        rounds.append(driver.play_round(against()))
+    return rounds
+
+
+@pytest.mark.parametrize("count", [4, 20])
+def test_good_updates_do_not_save_a_member_that_spoils_every_ballot(count):
+    driver = Driver(names(count), max_rounds=100).found()
+    rounds = play_spoiling(driver, "m001", [True] * 4)
+    incidents = [each for round_ in rounds for each in round_["incidents"]]
+    assert [each["code"] for each in incidents] == [
+        *["reveal-mismatch"] * 3,
+        *("suspended", "reveal-mismatch", "suspended"),
+    ]
+    assert "after 3 spoilt ballots in a row" in incidents[3]["reason"]
+
+
+def test_a_sound_ballot_clears_the_count_of_spoilt_ones():
+    rounds = play_spoiling(Driver(names(4)).found(), "m001", [True, True, False, True, True])
+    assert [each["code"] for round_ in rounds for each in round_["incidents"]] == ["reveal-mismatch"] * 4
+
+
 def test_a_wrongly_suspended_member_recovers():
     driver = Driver(names(4)).found()
     while "m002" in driver.round["trainers"]:

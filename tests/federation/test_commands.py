@@ -28,7 +28,9 @@ def test_status_says_who_is_awaited_and_why_an_update_was_rejected(tmp_path):
     members.play_until("train", 2).turn("east")
     printed = fedkg("status", tmp_path / "north.yaml")
     assert "Round 2: waiting for north, south, west to train, until" in printed
-    assert "west: unavailable. The file could not be fetched from its owner's store, say 3 of 3" in printed
+    assert (
+        "west: unavailable. The file could not be fetched from its owner's store (found by 3 of 3" in printed
+    )
 
 
 def test_pull_writes_the_verified_model_of_any_round(out, tmp_path):
