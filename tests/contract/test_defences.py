@@ -135,7 +135,7 @@ def test_a_persistent_offender_is_suspended_for_longer_each_time():
 
 
 def play_spoiling(driver, spoiler, spoils):
-    """Rounds in which `spoiler` trains well. `spoils` says, for each of its terms, if it falsifies its ballot."""
+    """Rounds in which `spoiler` trains well. `spoils` says in which terms it falsifies its ballot."""
     rounds, pending = [], list(spoils)
     while pending:
         if spoiler in committee(driver.round) and pending.pop(0):

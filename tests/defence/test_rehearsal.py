@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fedkg.cli.summary import print_rehearsal, print_result
 from fedkg.errors import InputError
 from fedkg.graph.core import Triple
 from fedkg.simulate import attacks
@@ -32,9 +33,29 @@ def test_an_attacker_forges_from_the_honest_updates_and_loses_trust(tmp_path):
         rehearse(tmp_path, {})
 
 
-def test_half_the_members_in_collusion_vote_the_others_down(tmp_path):
-    result = rehearse(tmp_path, dict.fromkeys(("east", "west"), Attack.INFLATE), rounds=1)
+def test_half_the_members_in_collusion_vote_the_others_down_and_the_summary_says_so(tmp_path, capsys):
+    hostile = dict.fromkeys(("east", "west"), Attack.INFLATE)
+    result = rehearse(tmp_path, hostile, rounds=1)
     assert [each["member"] for each in result.rounds[0]["accepted"]] == ["east", "west"]
+    print_rehearsal(result, hostile)
+    printed = capsys.readouterr().out
+    assert printed.count("Its weight in the average: 50%.") == 2
+    assert "Honest members: 0 updates accepted, 2 rejected." in printed
+    assert "do not trust this model" in printed
+
+
+def test_the_summary_names_abandoned_rounds_and_later_attempts(tmp_path, capsys):
+    write_manifest(
+        write_members(tmp_path / "members", NAMES) / "federation.yaml", NAMES, maxRounds=1, enoughUpdates=4
+    )
+    hostile = parse_hostile(["east=Inner-Product"])
+    result = rehearse(tmp_path, hostile)
+    print_result(result, tmp_path)
+    print_rehearsal(result, hostile)
+    printed = capsys.readouterr().out
+    assert "Round 1 was abandoned: too few updates passed." in printed
+    assert "Round 1, attempt 3, harmful" in printed
+    assert "do not trust" not in printed
 
 
 def test_a_withheld_reveal_is_on_record_and_stops_nothing(tmp_path):

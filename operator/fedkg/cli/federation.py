@@ -145,11 +145,12 @@ def _existing(number: int, latest: int) -> int:
 
 
 def _print_round(round_: "Round") -> None:
+    from fedkg.member.status import describe_outcome
     from fedkg_chaincode.records import ONE, decimal
 
     change = f", weights changed by {round_['model']['change'] / ONE:.4f}" if round_["model"] else ""
     output.print(
-        f"\nRound {round_['number']} ({round_['outcome']}{change}): "
+        f"\nRound {round_['number']} ({describe_outcome(round_)}{change}): "
         f"ws {decimal(round_['ws'])}, bs {decimal(round_['bs'])}"
     )
     verdicts = {verdict["member"]: verdict for verdict in round_["verdicts"]}
@@ -167,11 +168,12 @@ def _print_round(round_: "Round") -> None:
 
 def _role(round_: "Round", member: str) -> str:
     standing = round_["standings"][member]
+    through = standing["suspended_through"]
     roles = {
         "priority seat": member in round_["priority"],
         "random seat": member in round_["random"],
         "trainer": member in round_["trainers"],
         "away": standing["away_since"] > 0,
-        "suspended": standing["suspended_through"] >= round_["number"],
+        f"suspended through round {through}": through >= round_["number"],
     }
     return ", ".join(role for role, held in roles.items() if held)

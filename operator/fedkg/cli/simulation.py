@@ -1,19 +1,11 @@
 """Commands that run a whole federation on this machine."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from statistics import fmean
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
-from rich import box
-from rich.table import Column, Table
 
 from fedkg.cli.console import progress_bars
-from fedkg.cli.output import output
-
-if TYPE_CHECKING:
-    from fedkg.simulate.run import Simulation
 
 app = typer.Typer()
 
@@ -50,6 +42,7 @@ def simulate(
     ] = None,
 ) -> None:
     """Run a federation to convergence, and write each member's model and suggestions."""
+    from fedkg.cli.summary import print_privacy, print_rehearsal, print_result
     from fedkg.simulate import run
     from fedkg.simulate.rehearsal import parse_hostile
 
@@ -58,50 +51,8 @@ def simulate(
         result = run.simulate(
             members, out, seed, manifest, progress, workers=workers, hostile=attacks, epsilon=epsilon
         )
-    _print_result(result, out)
+    print_result(result, out)
+    if epsilon is not None:
+        print_privacy(epsilon)
     if attacks:
-        _print_rehearsal(result, attacks)
-
-
-def _print_result(result: "Simulation", out: Path) -> None:
-    members = result.members.values()
-    headers = ("Updates\naccepted", "Trust", "Link MRR\nalone", "Link MRR\njoined", "Suggested\nlinks")
-    table = Table(
-        Column("Member", overflow="fold"),
-        *(Column(header, justify="right") for header in headers),
-        box=box.SIMPLE_HEAD,
-    )
-    for name, member in result.members.items():
-        table.add_row(
-            name,
-            f"{member.accepted}/{member.accepted + member.rejected}",
-            f"{member.trust:.2f}",
-            f"{member.alone.link_mrr:.3f}",
-            f"{member.joined.link_mrr:.3f}",
-            str(member.suggestions),
-        )
-    accepted, rejected = sum(each.accepted for each in members), sum(each.rejected for each in members)
-    ending = "Converged after" if result.converged else "Stopped, not converged, at the limit of"
-    output.print(
-        f"{ending} {len(result.rounds)} rounds: {accepted} updates accepted, {rejected} rejected.",
-        soft_wrap=True,
-    )
-    output.print(table)
-    output.print(
-        f"Mean link MRR on validation links: {fmean(each.alone.link_mrr for each in members):.3f} alone, "
-        f"{fmean(each.joined.link_mrr for each in members):.3f} joined.\n"
-        "MRR on so few links is rough. A member whose own model has a clearly lower loss keeps that one.\n"
-        f"Open {out / '<member>' / 'report.html'}, or suggestions.csv beside it.",
-        soft_wrap=True,
-    )
-
-
-def _print_rehearsal(result: "Simulation", attacks: Mapping[str, str]) -> None:
-    for member, attack in attacks.items():
-        output.print(f"\n{member} ({attack}):")
-        for round_ in result.rounds:
-            for each in (*round_["verdicts"], *round_["incidents"]):
-                if each["member"] == member:
-                    output.print(
-                        f"  Round {round_['number']}, {each['code']}: {each['reason']}", soft_wrap=True
-                    )
+        print_rehearsal(result, attacks)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from fedkg.manifest.terms import differences
 from fedkg_chaincode.founding import awaited_approvals
-from fedkg_chaincode.records import OPEN_PHASES, Phase, Rules, View, majority
+from fedkg_chaincode.records import OPEN_PHASES, Phase, Round, Rules, View, majority
 
 NAMES_SHOWN = 8
 _DUTIES: dict[Phase, str] = {
@@ -70,6 +70,14 @@ def describe(view: View, member: str | None) -> Status:
         unapproved,
         differing,
         " ".join(sentences),
+    )
+
+
+def describe_outcome(round_: Round) -> str:
+    if round_["outcome"] != "abandoned":
+        return round_["outcome"]
+    return "abandoned: " + (
+        "no majority agreed on the average" if round_["plan"] else "too few updates passed"
     )
 
 

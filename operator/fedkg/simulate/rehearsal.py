@@ -34,6 +34,7 @@ def parse_hostile(options: Collection[str]) -> dict[str, Attack]:
     hostile: dict[str, Attack] = {}
     for option in options:
         member, _, attack = option.rpartition("=")
+        attack = attack.lower()
         if not member or attack not in set(Attack):
             raise InputError(f"--hostile {option}: write MEMBER=ATTACK, with one of {', '.join(Attack)}.")
         if hostile.setdefault(member, Attack(attack)) != attack:
