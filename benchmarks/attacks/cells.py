@@ -49,10 +49,14 @@ class InProcess:
     """Stands in for the worker processes, which would take a fifth of each run to start."""
 
     def __init__(self, configs, learners, count):
-        self._runners = {member: Runner(config, learners[member]) for member, config in configs.items()}
+        self._configs, self._learners, self._runners = configs, learners, {}
 
     def perform(self, tasks):
-        return (self._runners[member].perform(task) for member, task in tasks.items())
+        for member, task in tasks.items():
+            # Not sooner: until the simulation has written its seeded secret, a runner draws a random one.
+            if member not in self._runners:
+                self._runners[member] = Runner(self._configs[member], self._learners[member])
+            yield self._runners[member].perform(task)
 
     def close(self):
         for runner in self._runners.values():
