@@ -90,7 +90,9 @@ class FastDFS:
     def _start(self, program, name, **settings):
         config = self._configure(name, bind_addr=self.host, **COMMON, **settings)
         command = ["ip", "netns", "exec", self._namespace, program, config, "--no-daemon", "start"]
-        self.processes.start(f"fastdfs-{name}", command)
+        # Killed as it starts, a server leaves an empty pid file, and then refuses to start again.
+        pid_file = self.folder / name / "data" / f"{program}.pid"
+        self.processes.start(f"fastdfs-{name}", ["sh", "-c", 'rm -f "$0"; exec "$@"', pid_file, *command])
 
     def _configure(self, name, **settings):
         base = self.folder / name
