@@ -9,9 +9,9 @@ members, 100 of the 118 updates pass, and aggregation needs all 100.
 import time
 from collections import Counter
 
-from fedkg_chaincode.contract import invoke
-from fedkg_chaincode.state import MemoryState
-from tests.contract.driver import Driver, names
+from fedkg_chaincode.rules.contract import invoke
+from fedkg_chaincode.rules.state import MemoryState
+from tests.chaincode.rules.driver import Driver, names
 
 SIZES = (16, 32, 64, 128, 256)
 PASSING_SHARE = 100 / 118

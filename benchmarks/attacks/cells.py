@@ -27,7 +27,7 @@ from fedkg.simulate import run
 from fedkg.simulate.attacks import Attack, Backdoor
 from fedkg.simulate.folder import store_settings
 from fedkg.store.weights import decode
-from fedkg_chaincode.records import latest_model
+from fedkg_chaincode.rules.records import latest_model
 
 SMALL_FEDERATION = 4
 """Up to this many members, their final models are judged too."""

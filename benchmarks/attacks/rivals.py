@@ -13,7 +13,7 @@ from fedkg.model.validation import FOR_SCORING, Validator
 from fedkg.simulate.rehearsal import Attacker
 from fedkg.simulate.run import simulated_secret
 from fedkg.tasks.averaging import relative_change
-from fedkg_chaincode.records import ONE
+from fedkg_chaincode.rules.records import ONE
 
 RIVALS = ("fedavg", "top-score", "krum", "bulyan", "median", "trimmed-mean")
 MOST_ROUNDS = 12

@@ -10,7 +10,7 @@ from fedkg.simulate import attacks
 from fedkg.simulate.attacks import Attack, Backdoor
 from fedkg.simulate.rehearsal import parse_hostile
 from fedkg.simulate.run import simulate
-from tests.contract.driver import codes
+from tests.chaincode.rules.driver import codes
 from tests.doubles import QuickLearner
 from tests.federation.setups import NAMES, write_manifest, write_members
 from tests.model.graphs import curriculum

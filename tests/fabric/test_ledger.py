@@ -17,8 +17,8 @@ from fedkg.ledger.fabric.gateway import Gateway
 from fedkg.ledger.interface import CallRefused, LedgerDamaged, LedgerUnreachable
 from fedkg.ledger.reading import read_head, read_view
 from fedkg.manifest.endpoints import FabricLedgerSettings
-from fedkg_chaincode.state import digest
-from tests.contract.driver import make_terms
+from fedkg_chaincode.rules.state import digest
+from tests.chaincode.rules.driver import make_terms
 from tests.fabric.federation import MEMBERS
 from tests.ledger.cases import PATIENCE_SECONDS, LedgerCases
 

@@ -11,8 +11,8 @@ from fedkg.cli.source import open_source
 from fedkg.ledger.reading import read_head
 from fedkg.store.interface import StoreUnreachable
 from fedkg.store.weights import WeightStores, encode
-from fedkg_chaincode.state import canonical
-from tests.contract.driver import Driver, names
+from fedkg_chaincode.rules.state import canonical
+from tests.chaincode.rules.driver import Driver, names
 from tests.federation.setups import NAMES, Members
 
 

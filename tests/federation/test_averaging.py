@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy._core._multiarray_umath import __cpu_dispatch__
 
 from fedkg.tasks.averaging import average, distance, relative_change
-from fedkg_chaincode.records import ONE
+from fedkg_chaincode.rules.records import ONE
 
 
 def weights(seed, size=1001):

@@ -19,7 +19,7 @@ from fedkg.member.runner import Runner
 from fedkg.model.interface import Judgement, Update
 from fedkg.store.weights import Unusable, WeightStores
 from fedkg.tasks.averaging import distance
-from tests.contract.driver import codes
+from tests.chaincode.rules.driver import codes
 from tests.doubles import QuickLearner
 from tests.federation.setups import NAMES, Members, write_configs, write_manifest
 

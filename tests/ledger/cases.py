@@ -11,8 +11,8 @@ import pytest
 from fedkg.audit.replay import Replay
 from fedkg.ledger.interface import CallRefused
 from fedkg.ledger.reading import read_head, read_view
-from fedkg_chaincode.state import digest
-from tests.contract.driver import Driver, address, in_memory, make_terms
+from fedkg_chaincode.rules.state import digest
+from tests.chaincode.rules.driver import Driver, address, in_memory, make_terms
 
 PATIENCE_SECONDS = 60
 

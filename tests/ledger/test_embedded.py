@@ -9,7 +9,7 @@ from fedkg.errors import InputError
 from fedkg.ledger.embedded import EmbeddedLedger
 from fedkg.ledger.interface import LedgerDamaged
 from fedkg.ledger.reading import read_head
-from tests.contract.driver import Driver, make_terms
+from tests.chaincode.rules.driver import Driver, make_terms
 from tests.ledger.cases import LedgerCases
 
 

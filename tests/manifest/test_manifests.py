@@ -10,7 +10,7 @@ from fedkg.manifest.federation import Federation, FederationSpec, Rules
 from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import differences, from_terms, to_terms
 from fedkg.model.blueprint import ModelSettings
-from fedkg_chaincode.shapes import TERMS
+from fedkg_chaincode.rules.shapes import TERMS
 from tests.federation.setups import write_configs
 
 MANIFEST = """\

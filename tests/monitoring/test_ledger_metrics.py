@@ -15,7 +15,7 @@ from fedkg.monitoring.exporter import Exporter
 from fedkg.monitoring.federation import INCIDENTS
 from fedkg.monitoring.phases import PhaseClock
 from fedkg.monitoring.watch import LedgerWatch
-from tests.contract.driver import Driver, names
+from tests.chaincode.rules.driver import Driver, names
 from tests.monitoring.scraping import scrape
 
 MEMBERS = names(4)
@@ -163,5 +163,5 @@ def test_a_members_name_stays_text():
 
 
 def test_every_incident_that_the_contract_reports_has_a_series():
-    source = "".join(path.read_text() for path in Path(fedkg_chaincode.__file__).parent.glob("*.py"))
+    source = "".join(path.read_text() for path in Path(fedkg_chaincode.__file__).parent.rglob("*.py"))
     assert set(re.findall(r'(?:report|_offence)\([\w\s.,]+"([a-z-]+)"', source)) == set(INCIDENTS)

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fedkg.store.interface import NotStored, TooLarge
-from fedkg_chaincode.shapes import KEY_PATTERN
+from fedkg_chaincode.rules.shapes import KEY_PATTERN
 
 NAME = f"updates/1-{'a' * 64}.safetensors"
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from fedkg.manifest.terms import from_terms
 from fedkg.store.folder import FolderStore
 from fedkg.store.weights import RecentFiles, Unusable, WeightStores, decode, encode
-from tests.contract.driver import make_terms
+from tests.chaincode.rules.driver import make_terms
 
 TERMS = make_terms(["north", "south"])
 BLUEPRINT = from_terms(TERMS).blueprint()

@@ -6,8 +6,8 @@ from typing import Any
 
 from fedkg.errors import FedkgError
 from fedkg.ledger.interface import Entry
-from fedkg_chaincode.contract import invoke
-from fedkg_chaincode.state import Draft, MemoryState, Refused
+from fedkg_chaincode.rules.contract import invoke
+from fedkg_chaincode.rules.state import Draft, MemoryState, Refused
 
 
 class AuditFailed(FedkgError):

@@ -11,10 +11,10 @@ from fedkg.progress import Progress, silent
 from fedkg.store.interface import Store
 from fedkg.store.weights import MAX_PATIENCE_SECONDS, Unusable, WeightStores
 from fedkg.tasks.round import compute_aggregate
-from fedkg_chaincode import keys
-from fedkg_chaincode.position import read_head
-from fedkg_chaincode.records import GlobalModel, Round, Terms
-from fedkg_chaincode.state import Records, digest
+from fedkg_chaincode.rules import keys
+from fedkg_chaincode.rules.head import read_head
+from fedkg_chaincode.rules.records import GlobalModel, Round, Terms
+from fedkg_chaincode.rules.state import Records, digest
 
 
 @dataclass

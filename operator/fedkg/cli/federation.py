@@ -13,7 +13,7 @@ from fedkg.cli.output import output
 from fedkg.errors import FedkgError, InputError
 
 if TYPE_CHECKING:
-    from fedkg_chaincode.records import Round
+    from fedkg_chaincode.rules.records import Round
 
 app = typer.Typer()
 member_commands = typer.Typer(help="Take part in a federation without a cluster.", no_args_is_help=True)
@@ -90,7 +90,7 @@ def pull(
     from fedkg.ledger.reading import read_round, read_view
     from fedkg.model.file import Model
     from fedkg.store.weights import WeightStores
-    from fedkg_chaincode.records import latest_model
+    from fedkg_chaincode.rules.records import latest_model
 
     if out.exists():
         raise InputError(f"{out}: this exists already. Choose another name, or delete it.")
@@ -146,7 +146,7 @@ def _existing(number: int, latest: int) -> int:
 
 def _print_round(round_: "Round") -> None:
     from fedkg.member.status import describe_outcome
-    from fedkg_chaincode.records import ONE, decimal
+    from fedkg_chaincode.rules.records import ONE, decimal
 
     change = f", weights changed by {round_['model']['change'] / ONE:.4f}" if round_["model"] else ""
     output.print(

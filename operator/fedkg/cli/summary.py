@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from fedkg.cli.output import output
 from fedkg.member.status import describe_outcome
 from fedkg.simulate.run import Simulation
-from fedkg_chaincode.records import Round
+from fedkg_chaincode.rules.records import Round
 
 
 def print_result(result: Simulation, out: Path) -> None:

@@ -12,7 +12,7 @@ from fedkg.consortium.nodes import Nodes
 from fedkg.consortium.package import CHAINCODE, package_id, package_of
 from fedkg.consortium.tools import ToolFailed
 from fedkg.ledger.fabric.gateway import CALL_SECONDS
-from fedkg_chaincode.records import majority
+from fedkg_chaincode.rules.records import majority
 
 
 def committed(nodes: Nodes) -> Definition | None:

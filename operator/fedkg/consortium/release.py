@@ -11,7 +11,7 @@ from fedkg.consortium.bundle import Site
 from fedkg.consortium.home import SETTINGS, Home
 from fedkg.consortium.package import package_id, package_of
 from fedkg.errors import InputError
-from fedkg_chaincode.state import digest
+from fedkg_chaincode.rules.state import digest
 
 MAX_CONFIG_MAP_BYTES = 1 << 20
 FIRST_NODE_PORT, LAST_NODE_PORT = 30000, 32767

@@ -18,7 +18,7 @@ from fedkg.consortium.tools import ToolFailed, run
 from fedkg.errors import InputError
 from fedkg.manifest.document import describe, read_document
 from fedkg.manifest.federation import Federation
-from fedkg_chaincode.records import majority
+from fedkg_chaincode.rules.records import majority
 
 
 def init(folder: Path, member: str, address: str, graph: Path, **options: Any) -> Home:

@@ -13,8 +13,8 @@ from fedkg.consortium.release import Release, release_of
 from fedkg.errors import FedkgError, InputError
 from fedkg.store.interface import check_writing
 from fedkg.store.s3 import S3Store
-from fedkg_chaincode.state import Call, canonical
-from fedkg_chaincode.wire import to_arguments
+from fedkg_chaincode.fabric.wire import to_arguments
+from fedkg_chaincode.rules.state import Call, canonical
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from fedkg.member.status import describe
 from fedkg.monitoring.certificates import Certificates
 from fedkg.store.connect import open_stores
 from fedkg.store.interface import PROBE, NotStored, check_writing
-from fedkg_chaincode.records import Terms
+from fedkg_chaincode.rules.records import Terms
 
 LEAST_DAYS = 14
 

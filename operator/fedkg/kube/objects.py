@@ -6,7 +6,7 @@ from fedkg.kube.cluster import Object
 from fedkg.kube.release import Release
 from fedkg.kube.resources import Condition, RoundSpec
 from fedkg.manifest.document import API_VERSION
-from fedkg_chaincode.state import digest
+from fedkg_chaincode.rules.state import digest
 
 LABEL = "fedkg.io/federation"
 

@@ -5,7 +5,7 @@ from fedkg.kube.cluster import Object
 from fedkg.kube.release import Release
 from fedkg.kube.resources import RoundSpec
 from fedkg.member.decide import Action, Send, Task
-from fedkg_chaincode.records import View
+from fedkg_chaincode.rules.records import View
 
 ENDED_PHASES = ("Aggregated", "Abandoned", "Converged")
 # Consent comes from the Federation. A sealed ballot is revealed whatever happens, or trust would be lost.

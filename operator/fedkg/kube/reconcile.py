@@ -20,7 +20,7 @@ from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import to_terms
 from fedkg.member.decide import IDLE_SECONDS, Action, Identity, Send, Stopwatch, Task, Timing, Wait, decide
 from fedkg.member.secret import load_secret
-from fedkg_chaincode.records import View
+from fedkg_chaincode.rules.records import View
 
 log = logging.getLogger(__name__)
 

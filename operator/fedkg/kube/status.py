@@ -18,7 +18,7 @@ from fedkg.kube.resources import (
 from fedkg.kube.trouble import Trouble
 from fedkg.member.decide import Identity, Task
 from fedkg.member.status import describe
-from fedkg_chaincode.records import ONE, GlobalModel, Phase, Round, View, latest_model
+from fedkg_chaincode.rules.records import ONE, GlobalModel, Phase, Round, View, latest_model
 
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 _PHASES: dict[Phase, RoundPhase] = {

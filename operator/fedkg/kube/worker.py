@@ -31,7 +31,7 @@ from fedkg.monitoring.runner import MeasuredRunner
 from fedkg.privacy.account import spent_epsilon
 from fedkg.store.interface import check_writing
 from fedkg.tasks.complete import read_receipt
-from fedkg_chaincode.records import Terms
+from fedkg_chaincode.rules.records import Terms
 
 log = logging.getLogger(__name__)
 

@@ -13,8 +13,8 @@ from filelock import FileLock
 
 from fedkg.errors import InputError
 from fedkg.ledger.interface import CallRefused, Entry, LedgerDamaged, LedgerUnreachable
-from fedkg_chaincode.contract import invoke
-from fedkg_chaincode.state import Call, Refused, canonical, digest
+from fedkg_chaincode.rules.contract import invoke
+from fedkg_chaincode.rules.state import Call, Refused, canonical, digest
 
 FILE_FORMAT = 1
 LOCK_SECONDS = 60

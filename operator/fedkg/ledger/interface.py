@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from fedkg.errors import FedkgError
-from fedkg_chaincode.state import Call
+from fedkg_chaincode.rules.state import Call
 
 
 class LedgerError(FedkgError):

@@ -3,7 +3,7 @@
 from typing import cast
 
 from fedkg.ledger.interface import Ledger
-from fedkg_chaincode.records import Head, Round, View
+from fedkg_chaincode.rules.records import Head, Round, View
 
 
 def read_head(ledger: Ledger) -> Head:

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 
 from fedkg.manifest.document import Section
 from fedkg.model.blueprint import Blueprint, ModelSettings
-from fedkg_chaincode.records import RULES_VERSION
-from fedkg_chaincode.shapes import MAX_MEMBERS, MAX_NAME, MAX_RELATIONS, NAME_CHARACTER
+from fedkg_chaincode.rules.records import RULES_VERSION
+from fedkg_chaincode.rules.shapes import MAX_MEMBERS, MAX_NAME, MAX_RELATIONS, NAME_CHARACTER
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME, pattern=f"^{NAME_CHARACTER}*$")]
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from fedkg.errors import FedkgError
 from fedkg.manifest.document import describe
 from fedkg.manifest.federation import FederationSpec, Rules
-from fedkg_chaincode.records import ONE, Terms
+from fedkg_chaincode.rules.records import ONE, Terms
 
 _FRACTIONS = [field.alias for field in Rules.model_fields.values() if field.annotation is float]
 

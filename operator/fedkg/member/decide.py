@@ -7,9 +7,9 @@ from typing import Literal
 
 from fedkg.member.status import describe, phase_seconds
 from fedkg.tasks.sealing import unseal
-from fedkg_chaincode.founding import awaited_approvals, is_between_rounds
-from fedkg_chaincode.records import Phase, Round, Terms, View, majority
-from fedkg_chaincode.state import digest
+from fedkg_chaincode.rules.founding import awaited_approvals, is_between_rounds
+from fedkg_chaincode.rules.records import Phase, Round, Terms, View, majority
+from fedkg_chaincode.rules.state import digest
 
 STAND_IN_SECONDS = 2.0
 """How long each member in line gives the one before it to close a phase."""

@@ -17,7 +17,7 @@ from fedkg.member.runner import MakeLearner, Runner, graph_learner
 from fedkg.member.status import describe
 from fedkg.store.interface import StoreError
 from fedkg.store.weights import Unusable
-from fedkg_chaincode.records import View
+from fedkg_chaincode.rules.records import View
 
 log = logging.getLogger(__name__)
 

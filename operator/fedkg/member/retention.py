@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from fedkg.atomic import write_atomically
 from fedkg.store.interface import Store
 from fedkg.store.weights import Unusable, WeightStores
-from fedkg_chaincode.records import Address, Round
+from fedkg_chaincode.rules.records import Address, Round
 
 COPY_ROUNDS = 2
 

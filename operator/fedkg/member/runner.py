@@ -27,7 +27,7 @@ from fedkg.store.weights import RecentFiles, WeightStores
 from fedkg.tasks import round as tasks
 from fedkg.tasks.complete import complete
 from fedkg.tasks.sealing import derive, seal
-from fedkg_chaincode.records import Round, Terms, View
+from fedkg_chaincode.rules.records import Round, Terms, View
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from fedkg.manifest.terms import differences
-from fedkg_chaincode.founding import awaited_approvals
-from fedkg_chaincode.records import OPEN_PHASES, Phase, Round, Rules, View, majority
+from fedkg_chaincode.rules.founding import awaited_approvals
+from fedkg_chaincode.rules.records import OPEN_PHASES, Phase, Round, Rules, View, majority
 
 NAMES_SHOWN = 8
 _DUTIES: dict[Phase, str] = {

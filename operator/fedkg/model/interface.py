@@ -7,7 +7,7 @@ from typing import Protocol
 from fedkg.graph.core import Suggestion, Triple
 from fedkg.model.blueprint import Weights
 from fedkg.progress import Progress, silent
-from fedkg_chaincode.records import Finding
+from fedkg_chaincode.rules.records import Finding
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from fedkg.model.training import as_parameters
 from fedkg.model.triggers import TriggerSearch
 from fedkg.model.validation import RUINOUS_LOSS, Validator
 from fedkg.model.vectors import Vector, flatten, unflatten
-from fedkg_chaincode.records import Finding
+from fedkg_chaincode.rules.records import Finding
 
 Table = NDArray[np.float64]
 Flags = NDArray[np.bool_]

@@ -16,7 +16,7 @@ from fedkg.ledger.interface import (
     LedgerUnreachable,
 )
 from fedkg.store.interface import AccessDenied, NotStored, Store, StoreUnreachable, TooLarge
-from fedkg_chaincode.records import View
+from fedkg_chaincode.rules.records import View
 
 CALL_BUCKETS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 LEDGER_ERRORS: dict[type[Exception], str] = {

@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 
 from fedkg.member.status import phase_seconds
 from fedkg.monitoring.history import Totals
-from fedkg_chaincode.records import ONE, OPEN_PHASES, Fault, Phase, Round, Terms, View, majority
+from fedkg_chaincode.rules.records import ONE, OPEN_PHASES, Fault, Phase, Round, Terms, View, majority
 
 Key = TypeVar("Key", bound=Sequence[str])
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from fedkg.ledger.interface import Ledger
 from fedkg.ledger.reading import read_round
-from fedkg_chaincode.records import Round, Verdict, View
+from fedkg_chaincode.rules.records import Round, Verdict, View
 
 
 @dataclass

@@ -5,7 +5,7 @@ import time
 
 from prometheus_client import CollectorRegistry, Histogram
 
-from fedkg_chaincode.records import OPEN_PHASES, Head, View
+from fedkg_chaincode.rules.records import OPEN_PHASES, Head, View
 
 WORK_BUCKETS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 3600)
 

@@ -18,7 +18,7 @@ from fedkg.monitoring.watch import STORE_SECONDS, StoreWatch, repeat
 from fedkg.privacy.account import spent_epsilon
 from fedkg.store.weights import WeightStores
 from fedkg.tasks.complete import read_receipt
-from fedkg_chaincode.records import View
+from fedkg_chaincode.rules.records import View
 
 REST_PER_VALIDATION = 50
 """Validating the shared model takes at most about a fiftieth of the time."""

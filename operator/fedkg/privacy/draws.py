@@ -19,7 +19,7 @@ from fedkg.privacy.account import (
     read_account,
 )
 from fedkg.privacy.response import Domain, randomise, require_workable
-from fedkg_chaincode.state import canonical, digest
+from fedkg_chaincode.rules.state import canonical, digest
 
 log = logging.getLogger(__name__)
 

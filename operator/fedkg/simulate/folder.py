@@ -10,7 +10,7 @@ from fedkg.atomic import write_atomically
 from fedkg.errors import InputError
 from fedkg.manifest.endpoints import EmbeddedLedgerSettings, FolderStoreSettings, StoreSettings
 from fedkg.manifest.member import MemberConfig, PrivacySettings
-from fedkg_chaincode.state import canonical
+from fedkg_chaincode.rules.state import canonical
 
 SHARED = "_shared"
 _STORES = Path(SHARED, "stores")

@@ -22,7 +22,7 @@ from fedkg.simulate import attacks
 from fedkg.simulate.attacks import Attack, Backdoor, Steps
 from fedkg.simulate.folder import published_updates
 from fedkg.store.weights import decode
-from fedkg_chaincode.records import committee
+from fedkg_chaincode.rules.records import committee
 
 SLEEPER_WAKES = 4
 REPLACEMENT_BOOST = 10

@@ -32,8 +32,8 @@ from fedkg.simulate.rehearsal import HostileLearner, Plot, check_hostile
 from fedkg.simulate.terms import simulation_spec
 from fedkg.simulate.workers import Workers
 from fedkg.tasks.complete import read_receipt
-from fedkg_chaincode.records import ONE, Round, Terms
-from fedkg_chaincode.state import canonical, digest
+from fedkg_chaincode.rules.records import ONE, Round, Terms
+from fedkg_chaincode.rules.state import canonical, digest
 
 log = logging.getLogger(__name__)
 

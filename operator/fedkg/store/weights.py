@@ -16,7 +16,7 @@ from fedkg.errors import FedkgError
 from fedkg.manifest.terms import from_terms
 from fedkg.model.blueprint import Weights
 from fedkg.store.interface import Store, StoreError, StoreUnreachable, TooLarge
-from fedkg_chaincode.records import Address, Fault, GlobalModel, Terms
+from fedkg_chaincode.rules.records import Address, Fault, GlobalModel, Terms
 
 FORMAT = {"fedkg_weights": "1"}
 MAX_HEADER_BYTES = 1 << 16

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from fedkg.model.blueprint import Weights
 from fedkg.model.vectors import Vector, flatten, unflatten
-from fedkg_chaincode.records import ONE, Plan
+from fedkg_chaincode.rules.records import ONE, Plan
 
 
 def average(base: Weights, plan: Plan, load: Callable[[str], Weights]) -> Weights:

@@ -13,8 +13,8 @@ from fedkg.model.interface import Accuracy, Learner
 from fedkg.report.export import export_suggestions
 from fedkg.report.federation import FederationView, Gain, RoundView, VerdictView
 from fedkg.store.weights import WeightStores
-from fedkg_chaincode.records import ONE, Round, Terms, committee, latest_model
-from fedkg_chaincode.state import digest
+from fedkg_chaincode.rules.records import ONE, Round, Terms, committee, latest_model
+from fedkg_chaincode.rules.state import digest
 
 MODEL_FILE = "model.safetensors"
 SUGGESTIONS_FILE = "suggestions.csv"

@@ -11,8 +11,8 @@ from fedkg.model.blueprint import Weights
 from fedkg.model.interface import Learner, Turn
 from fedkg.store.weights import Unusable, WeightStores, encode, may_pass
 from fedkg.tasks.averaging import average, distance, relative_change
-from fedkg_chaincode.records import ONE, Address, Aggregate, Ballot, Round, Submission
-from fedkg_chaincode.shapes import MAX_NORM
+from fedkg_chaincode.rules.records import ONE, Address, Aggregate, Ballot, Round, Submission
+from fedkg_chaincode.rules.shapes import MAX_NORM
 
 log = logging.getLogger(__name__)
 

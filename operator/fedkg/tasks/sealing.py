@@ -7,9 +7,9 @@ import json
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
-from fedkg_chaincode.closing import ballot_digest
-from fedkg_chaincode.records import Ballot, Commitment
-from fedkg_chaincode.state import canonical
+from fedkg_chaincode.rules.phases import ballot_digest
+from fedkg_chaincode.rules.records import Ballot, Commitment
+from fedkg_chaincode.rules.state import canonical
 
 
 def derive(secret: bytes, *purpose: str | int) -> bytes:

@@ -12,7 +12,7 @@ from fabric_protos.peer.chaincode_pb2 import ChaincodeInvocationSpec
 from fabric_protos.peer.proposal_response_pb2 import ProposalResponsePayload
 
 from fedkg.ledger.interface import Entry, LedgerDamaged
-from fedkg_chaincode.wire import from_arguments
+from fedkg_chaincode.fabric.wire import from_arguments
 
 
 def read_entries(blocks: Iterable[common_pb2.Block], chaincode: str) -> Iterator[Entry]:

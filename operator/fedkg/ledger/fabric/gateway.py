@@ -39,7 +39,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from fedkg.ledger.fabric.identity import Identity
 from fedkg.ledger.fabric.profile import Endpoint
 from fedkg.ledger.interface import CallRefused, CredentialRefused, LedgerError, LedgerUnreachable
-from fedkg_chaincode.wire import REFUSED
+from fedkg_chaincode.fabric.wire import REFUSED
 
 CALL_SECONDS = 15
 BLOCKS_SECONDS = 120

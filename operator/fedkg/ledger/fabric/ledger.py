@@ -16,8 +16,8 @@ from fedkg.ledger.fabric.peers import Peers
 from fedkg.ledger.fabric.profile import read_endpoints
 from fedkg.ledger.interface import Entry, LedgerUnreachable
 from fedkg.manifest.endpoints import FabricLedgerSettings
-from fedkg_chaincode.state import Call, canonical
-from fedkg_chaincode.wire import to_arguments
+from fedkg_chaincode.fabric.wire import to_arguments
+from fedkg_chaincode.rules.state import Call, canonical
 
 PATIENCE_SECONDS = 20
 """How long one write is tried. Long enough for the orderers to elect a new leader."""

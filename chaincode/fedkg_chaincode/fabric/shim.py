@@ -28,8 +28,8 @@ from fabric_protos.peer.chaincode_shim_pb2 import (
 from fabric_protos.peer.proposal_pb2 import Proposal
 from fabric_protos.peer.proposal_response_pb2 import Response
 
-from fedkg_chaincode.state import Refused
-from fedkg_chaincode.wire import FAILED, OK, REFUSED
+from fedkg_chaincode.fabric.wire import FAILED, OK, REFUSED
+from fedkg_chaincode.rules.state import Refused
 
 REPLY_SECONDS = 30
 

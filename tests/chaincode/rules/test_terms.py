@@ -5,8 +5,8 @@ import pytest
 from fedkg.ledger.interface import CallRefused
 from fedkg.ledger.reading import read_view
 from fedkg.member.status import describe
-from fedkg_chaincode.state import digest
-from tests.contract.driver import Driver, make_terms, names
+from fedkg_chaincode.rules.state import digest
+from tests.chaincode.rules.driver import Driver, make_terms, names
 
 
 def test_founding_needs_every_founder_and_status_names_the_field_in_dispute():

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fedkg_chaincode import keys, shapes, trust
-from fedkg_chaincode.election import shuffled
-from fedkg_chaincode.position import (
+from fedkg_chaincode.rules import keys, shapes, trust
+from fedkg_chaincode.rules.collusion import sweeping_ballots
+from fedkg_chaincode.rules.election import shuffled
+from fedkg_chaincode.rules.head import (
     has_returned,
     open_phase,
     read_acts,
@@ -14,7 +15,7 @@ from fedkg_chaincode.position import (
     require_member,
     require_step,
 )
-from fedkg_chaincode.records import (
+from fedkg_chaincode.rules.records import (
     OPEN_PHASES,
     Aggregate,
     Ballot,
@@ -28,10 +29,9 @@ from fedkg_chaincode.records import (
     committee,
     majority,
 )
-from fedkg_chaincode.rounds import end_round, enough_updates, plan_aggregate
-from fedkg_chaincode.state import Records, Refused, digest
-from fedkg_chaincode.sweeping import sweeping_ballots
-from fedkg_chaincode.verdicts import judge
+from fedkg_chaincode.rules.rounds import end_round, enough_updates, plan_aggregate
+from fedkg_chaincode.rules.state import Records, Refused, digest
+from fedkg_chaincode.rules.verdicts import judge
 
 
 def ballot_digest(scorer: str, step: int, ballot: Ballot) -> str:
@@ -45,13 +45,13 @@ def close(records: Records, sender: str, arguments: dict[str, Any]) -> None:
     head = read_head(records)
     require_step(head, arguments["step"], *OPEN_PHASES)
     head["opened_by"], head["opened_at"] = sender, arguments["now"]
-    _Closing(
+    _PhaseEnd(
         records, head, records.get(keys.terms(head["terms"])), records.get(keys.round_(head["round"]))
     ).run()
 
 
 @dataclass
-class _Closing:
+class _PhaseEnd:
     records: Records
     head: Head
     terms: Terms

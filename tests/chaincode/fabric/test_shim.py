@@ -19,12 +19,12 @@ from fabric_protos.peer.proposal_response_pb2 import Response
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fedkg_chaincode.hosting import run_contract
-from fedkg_chaincode.server import VARIABLES
-from fedkg_chaincode.shim import converse
-from fedkg_chaincode.state import Call, MemoryState, canonical
-from fedkg_chaincode.wire import FAILED, OK, REFUSED, from_arguments, to_arguments
-from tests.contract.driver import Driver, in_memory, make_terms, names
+from fedkg_chaincode.fabric.adapter import run_contract
+from fedkg_chaincode.fabric.server import VARIABLES
+from fedkg_chaincode.fabric.shim import converse
+from fedkg_chaincode.fabric.wire import FAILED, OK, REFUSED, from_arguments, to_arguments
+from fedkg_chaincode.rules.state import Call, MemoryState, canonical
+from tests.chaincode.rules.driver import Driver, in_memory, make_terms, names
 
 APPROVAL = to_arguments(Call("north", "approve", canonical({"terms": make_terms(["north", "south"])}), "1"))
 

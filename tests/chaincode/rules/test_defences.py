@@ -4,8 +4,8 @@ from statistics import median_low
 
 import pytest
 
-from fedkg_chaincode.records import ONE, committee
-from tests.contract.driver import Driver, codes, names
+from fedkg_chaincode.rules.records import ONE, committee
+from tests.chaincode.rules.driver import Driver, codes, names
 
 
 def against(*offenders):

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from fedkg_chaincode import trust
-from fedkg_chaincode.records import (
+from fedkg_chaincode.rules import trust
+from fedkg_chaincode.rules.records import (
     ONE,
     Ballot,
     Fault,

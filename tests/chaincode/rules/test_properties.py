@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from fedkg.audit.replay import Replay
 from fedkg.ledger.interface import CallRefused
-from fedkg_chaincode.contract import QUERIES, WRITES
-from fedkg_chaincode.records import ONE, committee, majority
-from tests.contract.driver import Driver, address, names
+from fedkg_chaincode.rules.contract import QUERIES, WRITES
+from fedkg_chaincode.rules.records import ONE, committee, majority
+from tests.chaincode.rules.driver import Driver, address, names
 
 SEEDED = settings(derandomize=True, deadline=None, max_examples=25, database=None)
 JSON = st.recursive(

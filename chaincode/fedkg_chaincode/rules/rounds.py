@@ -3,11 +3,11 @@
 from copy import deepcopy
 from statistics import median_high, median_low
 
-from fedkg_chaincode import keys, trust
-from fedkg_chaincode.election import elect
-from fedkg_chaincode.position import open_phase
-from fedkg_chaincode.records import ONE, Head, Plan, Round, Rules, Terms, committee, latest_model
-from fedkg_chaincode.state import Records, digest
+from fedkg_chaincode.rules import keys, trust
+from fedkg_chaincode.rules.election import elect
+from fedkg_chaincode.rules.head import open_phase
+from fedkg_chaincode.rules.records import ONE, Head, Plan, Round, Rules, Terms, committee, latest_model
+from fedkg_chaincode.rules.state import Records, digest
 
 
 def open_round(records: Records, head: Head, terms: Terms, previous: Round | None, number: int) -> None:

@@ -1,6 +1,6 @@
 """Find ballots that cannot be true if most members are honest. A bloc would use them to take over."""
 
-from fedkg_chaincode.records import ONE, Ballot, Round, majority
+from fedkg_chaincode.rules.records import ONE, Ballot, Round, majority
 
 
 def sweeping_ballots(round_: Round, ballots: dict[str, Ballot]) -> dict[str, int]:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from fedkg_chaincode.records import Rules, Standing
-from fedkg_chaincode.state import digest
-from fedkg_chaincode.trust import SEAT_TRUST
+from fedkg_chaincode.rules.records import Rules, Standing
+from fedkg_chaincode.rules.state import digest
+from fedkg_chaincode.rules.trust import SEAT_TRUST
 
 MEMBERS_PER_SEAT = 4
 FEWEST_SEATS = 3

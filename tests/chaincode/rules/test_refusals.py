@@ -1,9 +1,9 @@
 import pytest
 
 from fedkg.ledger.interface import CallRefused
-from fedkg_chaincode.contract import invoke
-from fedkg_chaincode.state import Call, MemoryState, Refused, canonical
-from tests.contract.driver import Driver, address, names
+from fedkg_chaincode.rules.contract import invoke
+from fedkg_chaincode.rules.state import Call, MemoryState, Refused, canonical
+from tests.chaincode.rules.driver import Driver, address, names
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from fedkg_chaincode import keys, shapes
-from fedkg_chaincode.position import read_head, require_member, require_step
-from fedkg_chaincode.records import OPEN_PHASES, Address, Phase
-from fedkg_chaincode.state import Records, Refused
+from fedkg_chaincode.rules import keys, shapes
+from fedkg_chaincode.rules.head import read_head, require_member, require_step
+from fedkg_chaincode.rules.records import OPEN_PHASES, Address, Phase
+from fedkg_chaincode.rules.state import Records, Refused
 
 
 def update(records: Records, sender: str, arguments: dict[str, Any]) -> None:

@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 
 from fedkg.ledger.interface import CallRefused
-from fedkg_chaincode.records import ONE, committee
-from tests.contract.driver import Driver, codes, names
+from fedkg_chaincode.rules.records import ONE, committee
+from tests.chaincode.rules.driver import Driver, codes, names
 
 
 @pytest.mark.parametrize(

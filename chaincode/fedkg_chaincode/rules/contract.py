@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from fedkg_chaincode import acts, closing, founding, keys, queries
-from fedkg_chaincode.state import Call, Records, Refused, State, canonical
+from fedkg_chaincode.rules import acts, founding, keys, phases, queries
+from fedkg_chaincode.rules.state import Call, Records, Refused, State, canonical
 
 MAX_ARGUMENT_BYTES = 1 << 20
 
@@ -21,7 +21,7 @@ WRITES: dict[str, Handler] = {
     "aggregate": acts.aggregate,
     "expire": acts.expire,
     "rejoin": acts.rejoin,
-    "close": closing.close,
+    "close": phases.close,
 }
 QUERIES: dict[str, Handler] = {
     "head": queries.head,

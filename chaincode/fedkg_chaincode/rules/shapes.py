@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any, get_args
 
-from fedkg_chaincode.records import ONE, RULES_VERSION, Fault, Finding, Rules
-from fedkg_chaincode.state import Refused
+from fedkg_chaincode.rules.records import ONE, RULES_VERSION, Fault, Finding, Rules
+from fedkg_chaincode.rules.state import Refused
 
 MAX_MEMBERS = 500
 MAX_RELATIONS = 2000

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from fedkg_chaincode import keys
-from fedkg_chaincode.records import FORMAT, Head, Phase, Round
-from fedkg_chaincode.state import Records, Refused
+from fedkg_chaincode.rules import keys
+from fedkg_chaincode.rules.records import FORMAT, Head, Phase, Round
+from fedkg_chaincode.rules.state import Records, Refused
 
 
 def read_head(records: Records) -> Head:

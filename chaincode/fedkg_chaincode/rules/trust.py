@@ -1,6 +1,6 @@
 """The trust table. Trust is earned slowly and lost quickly, in training and in scoring alike."""
 
-from fedkg_chaincode.records import Incident, Round, Rules, Standing, committee, decimal
+from fedkg_chaincode.rules.records import Incident, Round, Rules, Standing, committee, decimal
 
 FIRST_TRUST = 500_000
 SEAT_TRUST = 400_000

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from fedkg_chaincode import keys, shapes
-from fedkg_chaincode.position import has_returned, read_acts, read_expiries, read_head
-from fedkg_chaincode.records import Head, Round, Terms, View
-from fedkg_chaincode.state import Records, Refused
+from fedkg_chaincode.rules import keys, shapes
+from fedkg_chaincode.rules.head import has_returned, read_acts, read_expiries, read_head
+from fedkg_chaincode.rules.records import Head, Round, Terms, View
+from fedkg_chaincode.rules.state import Records, Refused
 
 
 def head(records: Records, sender: str, arguments: dict[str, Any]) -> Head:

@@ -7,10 +7,10 @@ from fedkg.ledger.interface import CallRefused, Entry
 from fedkg.ledger.reading import read_head, read_round, read_view
 from fedkg.manifest.federation import FederationSpec
 from fedkg.manifest.terms import to_terms
-from fedkg_chaincode.closing import ballot_digest
-from fedkg_chaincode.contract import invoke
-from fedkg_chaincode.records import ONE
-from fedkg_chaincode.state import Call, MemoryState, Refused, canonical, digest
+from fedkg_chaincode.rules.contract import invoke
+from fedkg_chaincode.rules.phases import ballot_digest
+from fedkg_chaincode.rules.records import ONE
+from fedkg_chaincode.rules.state import Call, MemoryState, Refused, canonical, digest
 
 
 def names(count):

@@ -1,9 +1,9 @@
 """Run the contract inside a Fabric transaction. Exchanges with the peer are dear, so they are batched."""
 
-from fedkg_chaincode.contract import QUERIES, invoke
-from fedkg_chaincode.shim import Transaction
-from fedkg_chaincode.state import Call, Draft
-from fedkg_chaincode.wire import from_arguments
+from fedkg_chaincode.fabric.shim import Transaction
+from fedkg_chaincode.fabric.wire import from_arguments
+from fedkg_chaincode.rules.contract import QUERIES, invoke
+from fedkg_chaincode.rules.state import Call, Draft
 
 
 def run_contract(transaction: Transaction) -> bytes:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fedkg_chaincode import keys, shapes
-from fedkg_chaincode.position import open_phase, read_head
-from fedkg_chaincode.records import Head, Round, Terms, majority
-from fedkg_chaincode.rounds import open_round
-from fedkg_chaincode.state import Records, Refused, digest
+from fedkg_chaincode.rules import keys, shapes
+from fedkg_chaincode.rules.head import open_phase, read_head
+from fedkg_chaincode.rules.records import Head, Round, Terms, majority
+from fedkg_chaincode.rules.rounds import open_round
+from fedkg_chaincode.rules.state import Records, Refused, digest
 
 FIXED_FIELDS = ("relations", "model", "seed")
 

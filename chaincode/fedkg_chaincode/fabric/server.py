@@ -11,7 +11,7 @@ from pathlib import Path
 import grpc
 from fabric_protos.peer.chaincode_shim_pb2 import ChaincodeMessage
 
-from fedkg_chaincode.shim import Handler, converse
+from fedkg_chaincode.fabric.shim import Handler, converse
 
 MAX_PEERS = 64
 MAX_MESSAGE_BYTES = 100 << 20  # The peer's own limit.

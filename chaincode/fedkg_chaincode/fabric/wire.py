@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fedkg_chaincode.state import Call
+from fedkg_chaincode.rules.state import Call
 
 OK, REFUSED, FAILED = 200, 400, 500
 """The status of the chaincode's response."""

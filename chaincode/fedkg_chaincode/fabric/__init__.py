@@ -1,0 +1,1 @@
+"""The shim that serves the rules to a Fabric peer."""
