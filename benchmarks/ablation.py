@@ -10,7 +10,8 @@ from benchmarks.accuracy import figures
 from benchmarks.runs import Runs
 from benchmarks.tables import print_table
 from fedkg import api
-from fedkg.model import features, fitting, indexed, paths
+from fedkg.model.network import features, indexed, paths
+from fedkg.model.training import fitting
 
 GRAPHS = (("ccss", "high-school"), ("ccss", "grades-3-5"), ("marble", "mathematics"))
 _index_names, _trace = indexed.index_names, paths._trace

@@ -14,8 +14,8 @@ from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table, spread
 from fedkg.graph.read import find_members, read_graph, read_test
 from fedkg.model.blueprint import FIRST_RELATION_STEP
-from fedkg.model.evaluation import Ranking, at_most, link_ranks, relation_ranks
-from fedkg.model.indexed import IndexedGraph, LinkSet
+from fedkg.model.completion.evaluation import Ranking, at_most, link_ranks, relation_ranks
+from fedkg.model.network.indexed import IndexedGraph, LinkSet
 
 SETTINGS = list(itertools.product(("TransE", "RotatE", "DistMult"), (2.0, 6.0)))
 """The model and the loss's margin."""

@@ -22,14 +22,14 @@ from benchmarks.tables import print_table, spread
 from fedkg.graph.read import find_members, read_graph, read_test
 from fedkg.ledger.connect import open_ledger
 from fedkg.ledger.reading import read_rounds
-from fedkg.model import discretion
-from fedkg.model.evaluation import at_most
-from fedkg.model.features import graph_features
-from fedkg.model.holdout import Split
-from fedkg.model.indexed import both_ways
-from fedkg.model.network import pass_messages
-from fedkg.model.objective import losses, make_batch
-from fedkg.model.training import Trainer, as_parameters, as_weights
+from fedkg.model.completion.evaluation import at_most
+from fedkg.model.network.features import as_parameters, as_weights, graph_features
+from fedkg.model.network.indexed import both_ways
+from fedkg.model.network.layers import pass_messages
+from fedkg.model.training.holdout import Split
+from fedkg.model.training.objective import losses, make_batch
+from fedkg.model.training.trainer import Trainer
+from fedkg.privacy import withholding
 from fedkg.simulate.folder import ledger_settings
 
 CANDIDATES = 200
@@ -141,7 +141,7 @@ def path_aucs(splits, steps, sign):
             holders = [
                 (held[each][path], auc([signs[each][path]], lacking)) for each in signs if path in held[each]
             ]
-            rare += [found for links, found in holders if links <= discretion.RARE_PATH_LINKS]
+            rare += [found for links, found in holders if links <= withholding.RARE_PATH_LINKS]
             uncommon += [found for _, found in holders if len(holders) <= len(lacking)]
     return [
         max(fmean(each), 1 - fmean(each)) if len(each) >= FEWEST_HOLDERS else math.nan
@@ -188,7 +188,7 @@ if __name__ == "__main__":
     chosen = parser.parse_args()
     torch.set_num_threads(1)
     if chosen.indiscreet:
-        discretion.TAUGHT_WHOLE_FROM, discretion.MOST_WITHHELD = 1, 0
+        withholding.TAUGHT_WHOLE_FROM, withholding.MOST_WITHHELD = 1, 0
         chosen.work /= "indiscreet"
     triples = ("Any triple", "mean member", "worst", "Another's updates", "mean", "worst", "Overfitted")
     print_table(

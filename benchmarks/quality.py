@@ -12,10 +12,10 @@ from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table
 from fedkg import api
 from fedkg.graph.core import NAMED_LIKE, ends_of
-from fedkg.model.enhancement import realign
-from fedkg.model.indexed import IndexedGraph
-from fedkg.model.scoring import Scorer
-from fedkg.model.training import as_parameters
+from fedkg.model.completion.scoring import Scorer
+from fedkg.model.network.enhancement import realign
+from fedkg.model.network.features import as_parameters
+from fedkg.model.network.indexed import IndexedGraph
 
 BINS = (0.01, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0)
 TOP = 20

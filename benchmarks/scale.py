@@ -17,8 +17,9 @@ from fedkg.graph.core import Graph, Triple
 from fedkg.graph.read import read_graph
 from fedkg.graph.write import write_plain
 from fedkg.model.blueprint import Blueprint
-from fedkg.model.holdout import Split
-from fedkg.model.training import Trainer, as_parameters
+from fedkg.model.network.features import as_parameters
+from fedkg.model.training.holdout import Split
+from fedkg.model.training.trainer import Trainer
 
 TIMED_STEPS = 2
 """Of an epoch's ten, which all do the same work."""

@@ -8,3 +8,5 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+pytest_plugins = ["tests.fixtures"]

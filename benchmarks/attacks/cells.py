@@ -18,11 +18,11 @@ from fedkg.graph.read import find_members, read_graph, read_test
 from fedkg.manifest.document import API_VERSION
 from fedkg.member.runner import Runner
 from fedkg.model.blueprint import Blueprint
-from fedkg.model.evaluation import relation_ranks
+from fedkg.model.completion.evaluation import relation_ranks
+from fedkg.model.completion.scoring import Scorer
 from fedkg.model.file import Model
-from fedkg.model.indexed import IndexedGraph, LinkSet
-from fedkg.model.scoring import Scorer
-from fedkg.model.training import as_parameters
+from fedkg.model.network.features import as_parameters
+from fedkg.model.network.indexed import IndexedGraph, LinkSet
 from fedkg.simulate import run
 from fedkg.simulate.attacks import Attack, Backdoor
 from fedkg.simulate.folder import store_settings

@@ -5,8 +5,8 @@ import pickle
 
 from fedkg.atomic import write_atomically
 from fedkg.model.interface import Accuracy, Completion
-from fedkg.model.learner import AFTER_ALL_ROUNDS, GraphLearner
 from fedkg.model.vectors import flatten
+from fedkg.tasks.learner import AFTER_ALL_ROUNDS, GraphLearner
 
 
 class RememberingLearner(GraphLearner):

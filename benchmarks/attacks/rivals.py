@@ -6,10 +6,10 @@ from statistics import median
 
 from fedkg.manifest.federation import Rules
 from fedkg.member.runner import training_seed
-from fedkg.model.holdout import Split
 from fedkg.model.interface import Turn
-from fedkg.model.training import as_parameters
-from fedkg.model.validation import FOR_SCORING, Validator
+from fedkg.model.network.features import as_parameters
+from fedkg.model.training.holdout import Split
+from fedkg.model.training.validation import FOR_SCORING, Validator
 from fedkg.simulate.rehearsal import Attacker
 from fedkg.simulate.run import simulated_secret
 from fedkg.tasks.averaging import relative_change

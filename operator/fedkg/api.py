@@ -8,11 +8,11 @@ from fedkg.graph.core import Graph, Suggestion, Triple
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.read import read_graph, read_test
 from fedkg.model.blueprint import Blueprint, ModelSettings
-from fedkg.model.completer import Answer, Completer, Evaluation
-from fedkg.model.doubts import Doubt
+from fedkg.model.completion.completer import Answer, Completer, Evaluation
+from fedkg.model.completion.doubts import Doubt
 from fedkg.model.file import Model
-from fedkg.model.fitting import Fitter
-from fedkg.model.holdout import Split
+from fedkg.model.training.fitting import Fitter
+from fedkg.model.training.holdout import Split
 from fedkg.progress import Progress, silent
 from fedkg.report.export import export_suggestions
 from fedkg.simulate.run import Simulation, simulate

@@ -20,5 +20,5 @@ class PacedLearner(QuickLearner):
 
 
 if __name__ == "__main__":
-    sys.modules["fedkg.model.learner"] = SimpleNamespace(GraphLearner=PacedLearner)
+    sys.modules["fedkg.tasks.learner"] = SimpleNamespace(GraphLearner=PacedLearner)
     main()

@@ -13,8 +13,8 @@ from fedkg.ledger.reading import read_head, read_rounds
 from fedkg.tasks.complete import read_receipt
 from tests.e2e.dashboard import Dashboard, by_the_ledger
 from tests.e2e.prometheus import Prometheus, assert_promtool_passes, fetch
-from tests.federation.setups import ENTITY, NAMES, write_configs
 from tests.servers.processes import Processes, free_port, run, wait_until
+from tests.setups import ENTITY, NAMES, write_configs
 
 US, POISONER, FAILING = "north", "west", ("east", "south")
 DEADLINE = 15

@@ -11,7 +11,7 @@ from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import differences, from_terms, to_terms
 from fedkg.model.blueprint import ModelSettings
 from fedkg_chaincode.rules.shapes import TERMS
-from tests.federation.setups import write_configs
+from tests.setups import write_configs
 
 MANIFEST = """\
 apiVersion: fedkg.io/v1alpha1

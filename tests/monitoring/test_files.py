@@ -11,7 +11,7 @@ from fedkg.monitoring.jobs import JobMetrics
 from fedkg.monitoring.monitor import Monitor
 from fedkg.monitoring.runner import MeasuredRunner
 from fedkg.monitoring.watch import LedgerWatch, StoreWatch
-from tests.federation.setups import Members
+from tests.setups import Members
 
 ROOT = Path(__file__).parents[2]
 FILES = ROOT / "charts/fedkg/files"

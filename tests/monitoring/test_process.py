@@ -18,8 +18,8 @@ from fedkg.monitoring.monitor import Monitor
 from fedkg.monitoring.runner import MeasuredRunner
 from fedkg.store.interface import StoreUnreachable
 from tests.doubles import QuickLearner
-from tests.federation.setups import Members
 from tests.monitoring.scraping import scrape
+from tests.setups import Members
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from fedkg.manifest.document import read_document
 from fedkg.manifest.member import MemberConfig, PrivacySettings
 from fedkg.privacy.account import ACCOUNT_FILE, Account, spent_epsilon
 from fedkg.privacy.draws import Draws
-from tests.federation.setups import NAMES, write_configs
+from tests.setups import NAMES, write_configs
 
 GRAPH = Graph.of((f"topic {index}", "requires", f"topic {index + 1}") for index in range(40))
 EDITED = Graph.of([*GRAPH.triples, ("topic 0", "requires", "topic 9")])

@@ -20,11 +20,11 @@ from fedkg.monitoring.monitor import Monitor
 from fedkg.monitoring.runner import MeasuredRunner
 from fedkg.privacy.account import ACCOUNT_FILE, read_account, spent_epsilon
 from fedkg.simulate.run import simulate
+from tests.cli.test_federation import fedkg
 from tests.doubles import QuickLearner
-from tests.federation.setups import ENTITY, NAMES, Members, write_members
-from tests.federation.test_commands import fedkg
 from tests.kube.fake import MEMBERS, School
 from tests.monitoring.scraping import scrape
+from tests.setups import ENTITY, NAMES, Members, write_members
 
 
 def switch_on(members, **privacy):

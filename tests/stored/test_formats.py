@@ -8,7 +8,7 @@ import pytest
 
 from fedkg import api
 from fedkg.tasks.complete import read_receipt
-from tests.federation.test_audit import audit_folder
+from tests.audit.test_audit import audit_folder
 
 pytestmark = pytest.mark.parametrize(
     "sample", sorted(Path(__file__).parent.glob("format-*")), ids=lambda p: p.name

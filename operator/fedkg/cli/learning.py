@@ -77,7 +77,7 @@ def complete(
     if out.resolve().parent == path.resolve():
         raise InputError(f"{out}: would become part of the graph in {path}. Choose an --out outside it.")
     rejected = read_rejected(decisions, graph) if decisions else frozenset[Triple]()
-    from fedkg.model.completer import Completer
+    from fedkg.model.completion.completer import Completer
 
     with progress_bars() as progress:
         suggestions = Completer(graph, trained).suggest(top, rejected, progress)
@@ -105,7 +105,7 @@ def predict(
     from fedkg.graph.queries import read_queries
 
     graph, trained, asked = _read(path, options), _load(model), read_queries(queries)
-    from fedkg.model.completer import Completer
+    from fedkg.model.completion.completer import Completer
 
     completer, finder = Completer(graph, trained), EntityFinder(graph)
     lines = ["query\thead\trelation\ttail\tscore"]
@@ -138,7 +138,7 @@ def evaluate(
 
     graph, trained, test = _read(path, options), _load(model), read_test(path, options)
     from fedkg import api
-    from fedkg.model.holdout import validation_part
+    from fedkg.model.training.holdout import validation_part
 
     if not test:
         graph, test = validation_part(graph)
@@ -164,7 +164,7 @@ def doubts(
 ) -> None:
     """List the links of a graph that look wrong or reversed, the most doubtful first."""
     graph, trained = _read(path, options), _load(model)
-    from fedkg.model.completer import Completer
+    from fedkg.model.completion.completer import Completer
 
     with progress_bars() as progress:
         found = Completer(graph, trained).doubts(progress)

@@ -38,7 +38,7 @@ MakeLearner = Callable[[Graph, Blueprint, Path, int], Learner]
 
 
 def graph_learner(graph: Graph, blueprint: Blueprint, private: Path, seed: int) -> Learner:
-    from fedkg.model.learner import GraphLearner
+    from fedkg.tasks.learner import GraphLearner
 
     return GraphLearner(graph, blueprint, private, seed)
 

@@ -1,0 +1,1 @@
+"""How a committee member scores the round's updates."""

@@ -1,0 +1,1 @@
+"""A trained model at work: candidates, scores, evidence, calibration and evaluation."""

@@ -1,0 +1,1 @@
+"""The objective, its negatives and hold-out, and fitting."""
