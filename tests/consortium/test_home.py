@@ -12,8 +12,8 @@ from pydantic import ValidationError
 from fedkg.consortium.bundle import Bundle, check_distinct
 from fedkg.consortium.charter import Charter
 from fedkg.consortium.home import Home
+from fedkg.consortium.installation import service_type
 from fedkg.consortium.package import package_of
-from fedkg.consortium.release import service_type
 from fedkg.errors import InputError
 from fedkg.manifest.document import read_document
 from tests.consortium.homes import make_home

@@ -64,7 +64,7 @@ def running_cluster(built_image):
         ) as seal:
             wait_until(lambda: (folder / "ready").exists() or seal.poll() is not None, "the node", PATIENCE)
             assert seal.poll() is None, "the node did not start"
-            cluster = Cluster(folder, init=_child(_child(seal.pid)))
+            cluster = Node(folder, init=_child(_child(seal.pid)))
             with cluster.network(), ThreadPoolExecutor(1) as loader:
                 cluster.add_volumes(60)
                 for name in ("pause", "servers", "chaincode", "operator"):
@@ -76,7 +76,7 @@ def running_cluster(built_image):
                 yield cluster
 
 
-class Cluster:
+class Node:
     def __init__(self, folder, init):
         self.folder = folder
         self._init = init

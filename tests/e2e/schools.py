@@ -30,7 +30,7 @@ def at_once(act, schools):
         return list(pool.map(act, schools))
 
 
-class Release:
+class Tenant:
     """One institution: a namespace, with a release in it."""
 
     def __init__(self, cluster, namespace):
@@ -86,7 +86,7 @@ class Release:
         return self.wait(find, f"the reason {reason}")
 
 
-class School(Release):
+class School(Tenant):
     """An institution with a home folder. The founders are reached through node ports."""
 
     def __init__(self, cluster, member):

@@ -5,7 +5,7 @@ import secrets
 import pytest
 
 from tests.e2e.cluster import CHART, EXAMPLES, ROOT
-from tests.e2e.schools import MEMBERS, NAME, Release, at_once
+from tests.e2e.schools import MEMBERS, NAME, Tenant, at_once
 from tests.servers.processes import run
 
 PRIVATE_NAME = "Pupil Record 17"
@@ -35,7 +35,7 @@ CASES = {
 def install(cluster, namespace, values, identity=None):
     cluster.worker_image.result()
     cluster.add_namespace(namespace)
-    release = Release(cluster, namespace)
+    release = Tenant(cluster, namespace)
     release.kubectl("create", "secret", "generic", "ballot", f"--from-literal=key={secrets.token_hex(32)}")
     if identity:
         files = [f"--from-file={key}={path}" for key, path in identity.items()]

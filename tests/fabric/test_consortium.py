@@ -10,7 +10,7 @@ from fedkg.consortium import changes, charter, configtx, steps
 from fedkg.consortium.changes import Proposal
 from fedkg.consortium.charter import Charter
 from fedkg.consortium.home import Home
-from fedkg.consortium.release import release_of
+from fedkg.consortium.installation import installation_of
 from fedkg.errors import InputError
 from fedkg.manifest.document import read_document
 from tests.consortium.homes import make_home
@@ -93,7 +93,7 @@ def test_a_member_with_an_s3_server_of_its_own_runs_no_store(homes, assemble):
     home = Home(folder)
     home.keep_charter(steps.check_charter(home, assemble(homes)))
 
-    release = release_of(home)
+    release = installation_of(home)
     assert [release.values[part]["enabled"] for part in ("peer", "orderer", "store")] == [True, True, False]
     assert release.values["stores"]["north"]["bucket"] == "north-weights"
     (secret,) = (each for each in release.objects if each["metadata"]["name"] == "schools-stores")

@@ -71,9 +71,9 @@ def test_a_call_is_endorsed_again_after_a_conflict(connect, monkeypatch):
         submit(gateway, endorsed)
 
     def record_status(*arguments):
-        code, position = commit_status(*arguments)
+        code, checkpoint = commit_status(*arguments)
         codes.append(code)
-        return code, position
+        return code, checkpoint
 
     monkeypatch.setattr(Gateway, "submit", submit_after_rival)
     monkeypatch.setattr(Gateway, "commit_status", record_status)

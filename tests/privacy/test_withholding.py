@@ -10,16 +10,16 @@ from fedkg.graph.core import Graph, Triple
 from fedkg.model.blueprint import Blueprint, ModelSettings
 from fedkg.model.interface import Turn
 from fedkg.model.network.indexed import IndexedGraph, both_ways
-from fedkg.model.training.fitting import Fitted, surest
+from fedkg.model.training.fitting import Fitted, select_model
 from fedkg.model.training.holdout import Split
 from fedkg.privacy import withholding
-from fedkg.privacy.withholding import RARE_PATH_LINKS, Discretion, rare_path_links
+from fedkg.privacy.withholding import RARE_PATH_LINKS, Withholding, rare_path_links
 from fedkg.tasks.learner import GraphLearner
 from tests.model.graphs import RELATIONS, curriculum, small_graphs, without
 
 
 def taught(graph, seed):
-    return set(compress(graph.triples, Discretion(Split(graph, graph.relations), seed).taught))
+    return set(compress(graph.triples, Withholding(Split(graph, graph.relations), seed).taught))
 
 
 def test_a_small_graph_teaches_a_secret_share_that_outlasts_edits():
@@ -75,12 +75,12 @@ def test_no_weight_moves_for_a_rare_path(tmp_path, monkeypatch):
 def test_a_graph_of_rare_paths_only_still_teaches():
     graph = Graph.of(Triple(f"e{n}", f"r{n}", f"e{n + 1}") for n in range(400))
     whole = Split(graph, graph.relations)
-    assert Discretion(whole, 0).taught.sum() == pytest.approx(0.95 * len(whole.links), abs=1)
+    assert Withholding(whole, 0).taught.sum() == pytest.approx(0.95 * len(whole.links), abs=1)
 
 
 def test_a_lucky_few_links_do_not_overrule_the_usual_choice():
     usual = Fitted({}, np.ones(8))
     lucky, better = Fitted({}, np.array([0, 0, 0, 0, 0, 2, 2, 3])), Fitted({}, np.full(8, 0.9))
     assert lucky.losses.mean() < better.losses.mean()
-    assert surest([usual, lucky]) is usual
-    assert surest([usual, lucky, better]) is better
+    assert select_model([usual, lucky]) is usual
+    assert select_model([usual, lucky, better]) is better

@@ -3,7 +3,7 @@
 from fedkg_chaincode.rules.records import ONE, Ballot, Round, majority
 
 
-def sweeping_ballots(round_: Round, ballots: dict[str, Ballot]) -> dict[str, int]:
+def colluding_ballots(round_: Round, ballots: dict[str, Ballot]) -> dict[str, int]:
     """Each scorer that rejects most updates against a third of the committee or more, with the number of
     members that it so accuses: those whose updates it rejects, and those that passed them."""
     rejected = {
@@ -14,7 +14,7 @@ def sweeping_ballots(round_: Round, ballots: dict[str, Ballot]) -> dict[str, int
         }
         for scorer, ballot in ballots.items()
     }
-    sweeping = {}
+    colluding = {}
     for scorer, own in sorted(rejected.items()):
         if 2 * len(own) > len(round_["submissions"].keys() - {scorer}):
             opponents = {
@@ -22,5 +22,5 @@ def sweeping_ballots(round_: Round, ballots: dict[str, Ballot]) -> dict[str, int
             }
             accused = len(own | opponents)
             if 3 * len(opponents) >= len(ballots) and accused >= majority(list(round_["standings"])):
-                sweeping[scorer] = accused
-    return sweeping
+                colluding[scorer] = accused
+    return colluding

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fedkg_chaincode.rules import keys, shapes, trust
-from fedkg_chaincode.rules.collusion import sweeping_ballots
+from fedkg_chaincode.rules.collusion import colluding_ballots
 from fedkg_chaincode.rules.election import shuffled
 from fedkg_chaincode.rules.head import (
     has_returned,
@@ -125,7 +125,7 @@ class _PhaseEnd:
                 )
             else:
                 ballots[scorer] = ballot
-        for scorer, accused in sweeping_ballots(self.round, ballots).items():
+        for scorer, accused in colluding_ballots(self.round, ballots).items():
             del ballots[scorer]
             self._offence(
                 scorer, "sweeping-ballot", f"If its scores were true, {accused} members would be hostile."

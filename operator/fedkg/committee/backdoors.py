@@ -21,13 +21,13 @@ MOST_STEPS = 64
 CHANCES_AT_ONCE = 2**20
 
 
-class Trigger(NamedTuple):
+class Suspect(NamedTuple):
     first: int
     second: int
     relation: int
 
 
-class TriggerSearch:
+class BackdoorSearch:
     """Lays paths beside some of a member's links, and watches which relation a model then names."""
 
     def __init__(self, split: Split, path_length: int, seed: int) -> None:
@@ -57,28 +57,28 @@ class TriggerSearch:
         pulled = (plain[:, :, None] + shifts.T[:, None]).softmax(dim=0).mean(dim=1)
         return (pulled - plain.softmax(dim=0).mean(dim=1, keepdim=True)).nan_to_num()
 
-    def strongest(self, pulls: Tensor) -> Trigger:
+    def strongest(self, pulls: Tensor) -> Suspect:
         relation, kind = divmod(int(pulls.argmax()), len(self._kinds))
         first, second = self._kinds[kind].tolist()
-        return Trigger(first, second, relation)
+        return Suspect(first, second, relation)
 
     @torch.no_grad()
-    def forced_shares(self, trigger: Trigger, *models: Parameters) -> list[float]:
-        """For each model, its mean belief in the trigger's relation on links of other relations, once the
+    def forced_shares(self, suspect: Suspect, *models: Parameters) -> list[float]:
+        """For each model, its mean belief in the suspect's relation on links of other relations, once the
         path is really there."""
         split, count = self._split, len(self._heads)
-        firsts = np.c_[self._heads, np.full(count, trigger.first), self._middles]
-        seconds = np.c_[self._middles, np.full(count, trigger.second), self._tails]
+        firsts = np.c_[self._heads, np.full(count, suspect.first), self._middles]
+        seconds = np.c_[self._middles, np.full(count, suspect.second), self._tails]
         laid = np.concatenate((firsts, seconds))
         laid = np.where(laid[:, 1:2] & 1, reversed_links(laid), laid)
         graph = graph_features(split.graph, split.view._replace(links=np.concatenate((split.links, laid))))
-        triggered = self._joined_by(np.tile(trigger[:2], (count, 1)))
-        others, shares = self._relations != trigger.relation, []
+        planted = self._joined_by(np.tile(suspect[:2], (count, 1)))
+        others, shares = self._relations != suspect.relation, []
         for p in models:
             messages = pass_messages(p, graph)
             context, paths, _ = encode_pairs(p, messages, self._pairs)
-            logits = _logits(p, context + paths + encode_pairs(p, messages, triggered).paths)
-            shares.append(float(logits.softmax(dim=1)[others, trigger.relation].mean().nan_to_num()))
+            logits = _logits(p, context + paths + encode_pairs(p, messages, planted).paths)
+            shares.append(float(logits.softmax(dim=1)[others, suspect.relation].mean().nan_to_num()))
         return shares
 
     def _joined_by(self, kinds: Ints) -> PairFeatures:

@@ -1,7 +1,7 @@
 """How a committee member scores the round's updates: on its own validation links, and against each other.
 
 Members' graphs differ, so an honest update often raises another member's loss. Each test therefore asks
-whether an update stands out from the round's others. A test gives a strain, which is 1 at its limit.
+whether an update stands out from the round's others. A test gives an anomaly score, which is 1 at its limit.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkg.committee.backdoors import TriggerSearch
+from fedkg.committee.backdoors import BackdoorSearch
 from fedkg.model.blueprint import Weights
 from fedkg.model.interface import Judgement
 from fedkg.model.network.features import as_parameters
@@ -36,7 +36,7 @@ LEAST_FOOTPRINT = 0.06
 
 
 def judge(
-    validator: Validator, search: TriggerSearch, weights: Weights, updates: Mapping[str, Weights]
+    validator: Validator, search: BackdoorSearch, weights: Weights, updates: Mapping[str, Weights]
 ) -> dict[str, Judgement]:
     start = flatten(weights)
     steps = np.stack([flatten(update) - start for update in updates.values()])
@@ -58,7 +58,7 @@ def judge(
     peers = distinct & (np.maximum(idleness, swelling) <= 1)
     peers = peers if peers.any() else distinct
     typical = unflatten(start + np.median(steps[peers], axis=0), weights)
-    strains: dict[Finding, Vector] = {
+    anomalies: dict[Finding, Vector] = {
         "untrained": idleness,
         "harmful": _harm(before, forward.mean(axis=2), peers),
         "shifted": _shift(steps, peers),
@@ -68,16 +68,16 @@ def judge(
         "swollen": swelling,
     }
     return {
-        trainer: _judgement({finding: each[row] for finding, each in strains.items()}, twins[row].sum())
+        trainer: _judgement({finding: each[row] for finding, each in anomalies.items()}, twins[row].sum())
         for row, trainer in enumerate(updates)
     }
 
 
-def _judgement(strains: Mapping[Finding, float], twin_count: int) -> Judgement:
+def _judgement(anomalies: Mapping[Finding, float], twin_count: int) -> Judgement:
     """Full marks up to half the limit. Twins share their marks, because nothing shows which came first."""
-    score = float(np.clip(2 - 2 * max(strains.values()), -1, 1))
+    score = float(np.clip(2 - 2 * max(anomalies.values()), -1, 1))
     if score < 0:
-        return Judgement(score, next(finding for finding, strain in strains.items() if strain > 1))
+        return Judgement(score, next(finding for finding, anomaly in anomalies.items() if anomaly > 1))
     return Judgement(float(score / twin_count), "duplicated" if twin_count > 1 else None)
 
 
@@ -99,17 +99,17 @@ def _reversal(before: Vector, gaps: Table) -> Vector:
     return np.asarray(sure / (TOLERATED_REVERSAL * (before.sum() + 1)))
 
 
-def _forcing(search: TriggerSearch, updates: Iterable[Weights], typical: Weights, start: Weights) -> Vector:
+def _forcing(search: BackdoorSearch, updates: Iterable[Weights], typical: Weights, start: Weights) -> Vector:
     """How far its most suspect path sways an update, beyond both the typical one and the global model."""
     references = as_parameters(typical), as_parameters(start)
-    usual_pulls, strains = search.pulls(references[0]), []
+    usual_pulls, anomalies = search.pulls(references[0]), []
     for update in map(as_parameters, updates):
-        excess, strain = search.pulls(update) - usual_pulls, 0.0
+        excess, anomaly = search.pulls(update) - usual_pulls, 0.0
         if excess.max() > SUSPECT_PULL:
             own, *usual = search.forced_shares(search.strongest(excess), update, *references)
-            strain = (own - max(usual)) / TOLERATED_FORCING
-        strains.append(strain)
-    return np.array(strains)
+            anomaly = (own - max(usual)) / TOLERATED_FORCING
+        anomalies.append(anomaly)
+    return np.array(anomalies)
 
 
 def _shift(steps: Table, peers: Flags) -> Vector:

@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from fedkg.consortium.cluster import Cluster
 from fedkg.consortium.configtx import CHANNEL
 from fedkg.consortium.home import Home
+from fedkg.consortium.kubectl import Kubectl
 from fedkg.consortium.tools import CHART, SOURCES, ToolFailed, require, run
 from fedkg.ledger.fabric.gateway import Gateway
 from fedkg.ledger.fabric.identity import read_identity
@@ -20,7 +20,7 @@ ORDERER_PORT, PEER_PORT, STORE_PORT, ADMIN_PORT = 7050, 7051, 7052, 7053
 
 
 class Nodes:
-    def __init__(self, home: Home, cluster: Cluster, scratch: Path) -> None:
+    def __init__(self, home: Home, cluster: Kubectl, scratch: Path) -> None:
         self.home = home
         self.cluster = cluster
         self.scratch = scratch
@@ -84,5 +84,5 @@ class Nodes:
 @contextmanager
 def open_nodes(home: Home) -> Iterator[Nodes]:
     require(*SOURCES)
-    with closing(Cluster(home.settings)) as cluster, TemporaryDirectory() as scratch:
+    with closing(Kubectl(home.settings)) as cluster, TemporaryDirectory() as scratch:
         yield Nodes(home, cluster, Path(scratch))

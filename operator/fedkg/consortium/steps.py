@@ -10,8 +10,8 @@ from fedkg.consortium import changes, charter
 from fedkg.consortium.bundle import Bundle
 from fedkg.consortium.changes import Proposal
 from fedkg.consortium.charter import Charter, Definition
-from fedkg.consortium.cluster import Cluster
 from fedkg.consortium.home import Home, Settings, write_document
+from fedkg.consortium.kubectl import Kubectl
 from fedkg.consortium.nodes import ORDERER_PORT, open_nodes
 from fedkg.consortium.sync import catch_up, patiently, sync
 from fedkg.consortium.tools import ToolFailed, run
@@ -127,7 +127,7 @@ def apply_terms(home: Home, path: Path) -> str:
         )
     if federation.metadata.get("name") != name:
         raise InputError(f"{path}: set metadata.name to {name}, the name of this institution's release.")
-    cluster, resource = Cluster(home.settings), f"federation/{name}"
+    cluster, resource = Kubectl(home.settings), f"federation/{name}"
     generation = cluster.kubectl("apply", "--filename", path, "--output=jsonpath={.metadata.generation}")
     cluster.kubectl(
         "wait", resource, f"--for=jsonpath={{.status.observedGeneration}}={generation}", "--timeout=2m"

@@ -7,9 +7,9 @@ from contextlib import closing
 from typing import TypeVar
 
 from fedkg.consortium import access, lifecycle
+from fedkg.consortium.installation import Installation, installation_of
 from fedkg.consortium.nodes import STORE_PORT, Nodes
 from fedkg.consortium.package import CHAINCODE
-from fedkg.consortium.release import Release, release_of
 from fedkg.errors import FedkgError, InputError
 from fedkg.store.interface import check_writing
 from fedkg.store.s3 import S3Store
@@ -81,9 +81,9 @@ def patiently(nodes: Nodes, awaited: str, attempt: Callable[[], Result]) -> Resu
         pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
 
-def _deploy(nodes: Nodes, unless: Release | None = None) -> Release:
+def _deploy(nodes: Nodes, unless: Installation | None = None) -> Installation:
     home, cluster = nodes.home, nodes.cluster
-    release, namespace = release_of(home), home.settings.namespace
+    release, namespace = installation_of(home), home.settings.namespace
     if release != unless:
         log.info("Installing the release of %s in the namespace %s.", home.member, namespace)
         access.write_member_config(home)

@@ -7,8 +7,8 @@ from typing import Any
 import yaml
 
 from fedkg.consortium import steps
-from fedkg.consortium.cluster import Cluster
 from fedkg.consortium.home import SETTINGS, Home
+from fedkg.consortium.kubectl import Kubectl
 from fedkg.consortium.tools import SOURCES, require
 
 EXAMPLE = Path(__file__).parents[1] / "example"
@@ -42,4 +42,4 @@ def run_trial(folder: Path, context: str | None, values: dict[str, Any]) -> None
         "spec": {"federation": RELEASE, "round": 1, "untilConverged": True},
     }
     for home in homes:
-        Cluster(home.settings).apply(terms, first_round)
+        Kubectl(home.settings).apply(terms, first_round)

@@ -18,7 +18,7 @@ MOST_WITHHELD = 0.05
 """Among hundreds of relations most paths are rare, and too little would be left to learn from."""
 
 
-class Discretion:
+class Withholding:
     def __init__(self, whole: Split, seed: int) -> None:
         graph = whole.graph
         lots = pair_hashes(graph, graph.links[:, ::2], seed.to_bytes(8))

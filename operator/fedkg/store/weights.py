@@ -112,7 +112,7 @@ class WeightStores:
         if content := self._recent.find(addresses[0]["sha256"]):
             return content, decode(content, self._shapes)
         errors = []
-        for address in sorted([*addresses[1:], addresses[0]], key=self._reluctance):
+        for address in sorted([*addresses[1:], addresses[0]], key=self._read_order):
             try:
                 content, weights = self.read(address)
             except Unusable as error:
@@ -125,7 +125,7 @@ class WeightStores:
     def global_weights(self, model: GlobalModel | None) -> Weights:
         return self.read_any(model["addresses"])[1] if model else self.blueprint.initial_weights(self._seed)
 
-    def _reluctance(self, address: Address) -> tuple[bool, bool]:
+    def _read_order(self, address: Address) -> tuple[bool, bool]:
         return address["store"] in self.unreachable, address["store"] != self._member
 
     def _fetch(self, address: Address) -> bytes:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fedkg.committee.backdoors import TriggerSearch
+from fedkg.committee.backdoors import BackdoorSearch
 from fedkg.committee.judging import judge
 from fedkg.errors import InputError
 from fedkg.graph.core import Graph, Triple
@@ -17,11 +17,11 @@ from fedkg.model.file import Model
 from fedkg.model.interface import Accuracy, Completion, Judgement, Turn, Update
 from fedkg.model.network.enhancement import initial_enhancement, realign
 from fedkg.model.network.features import as_parameters, as_weights
-from fedkg.model.training.fitting import Fitter, surest
+from fedkg.model.training.fitting import Fitter, select_model
 from fedkg.model.training.holdout import Split
 from fedkg.model.training.trainer import LINK_QUERIES, STEPS_PER_EPOCH, Trainer
 from fedkg.model.training.validation import FOR_SCORING, Validator
-from fedkg.privacy.withholding import FEWEST_TAUGHT, Discretion
+from fedkg.privacy.withholding import FEWEST_TAUGHT, Withholding
 from fedkg.progress import Progress, silent
 
 FIRST_RATE = 0.02
@@ -51,17 +51,17 @@ class GraphLearner:
         random = np.random.default_rng([self._seed, turn.round, turn.attempt])
         parameters = as_parameters(weights | self._enhancement_before(turn.round, random))
         trainer = Trainer(
-            self._discretion.split,
+            self._withholding.split,
             parameters,
             random,
             link_queries=int(np.clip(QUERIES_OF_ALL_TRAINERS // turn.trainers, FEWEST_QUERIES, LINK_QUERIES)),
             spares_last_links=True,
-            taught=self._discretion.taught,
+            taught=self._withholding.taught,
         )
         settling = max(0, turn.age + 1 - FULL_RATE_ROUNDS)
         # A second attempt follows rejection, so it treads more carefully.
         rate = FIRST_RATE * RATE_DECAY**settling / turn.attempt
-        samples = int(self._discretion.taught.sum())
+        samples = int(self._withholding.taught.sum())
         rate *= min(1, max(samples, FEWEST_TAUGHT) / FULL_RATE_LINKS)
         for _ in range(steps // 2 if settling else steps):
             trainer.step(rate)
@@ -72,7 +72,7 @@ class GraphLearner:
         return Update({name: trained[name] for name in weights}, samples)
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
-        return judge(self._validator, self._trigger_search, weights, updates)
+        return judge(self._validator, self._backdoor_search, weights, updates)
 
     def accuracy(self, weights: Weights) -> Accuracy:
         return self._validator.accuracy(as_parameters(weights))
@@ -88,7 +88,7 @@ class GraphLearner:
         )
         alone = fitter.from_nothing(progress)
         enhancement = self._enhancement_before(AFTER_ALL_ROUNDS, np.random.default_rng(self._seed))
-        best = surest([*fitter.from_shared(weights | enhancement, progress), alone])
+        best = select_model([*fitter.from_shared(weights | enhancement, progress), alone])
         model = fitter.finish(best)
         return Completion(
             model.to_bytes(),
@@ -104,16 +104,16 @@ class GraphLearner:
         return Split(self._graph, self._blueprint.relations)
 
     @cached_property
-    def _discretion(self) -> Discretion:
-        return Discretion(self._split, self._seed)
+    def _withholding(self) -> Withholding:
+        return Withholding(self._split, self._seed)
 
     @cached_property
     def _validator(self) -> Validator:
         return Validator(self._split, self._blueprint.settings.path_length, FOR_SCORING)
 
     @cached_property
-    def _trigger_search(self) -> TriggerSearch:
-        return TriggerSearch(self._split, self._blueprint.settings.path_length, self._seed)
+    def _backdoor_search(self) -> BackdoorSearch:
+        return BackdoorSearch(self._split, self._blueprint.settings.path_length, self._seed)
 
     def _enhancement_before(self, round_number: int, random: np.random.Generator) -> Weights:
         """Read from an earlier round's file, so that a round repeated after a crash starts as it did."""

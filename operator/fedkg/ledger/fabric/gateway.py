@@ -52,7 +52,7 @@ CHANNEL_OPTIONS = {
 
 
 @dataclass(frozen=True, order=True)
-class Position:
+class Checkpoint:
     """A committed transaction."""
 
     block: int
@@ -113,7 +113,7 @@ class Gateway:
         with self._translating_errors():
             self._service.Submit(endorsed, timeout=CALL_SECONDS)
 
-    def commit_status(self, transaction_id: str, seconds: float) -> tuple[str, Position]:
+    def commit_status(self, transaction_id: str, seconds: float) -> tuple[str, Checkpoint]:
         """Wait until this peer has the transaction in a block. Returns its validation code, such as VALID."""
         request = gateway_pb2.CommitStatusRequest(
             transaction_id=transaction_id, channel_id=self._channel, identity=self._identity.creator
@@ -122,7 +122,7 @@ class Gateway:
             status = self._service.CommitStatus(
                 gateway_pb2.SignedCommitStatusRequest(**self._signed(request)), timeout=seconds
             )
-        return TxValidationCode.Name(status.result), Position(status.block_number, transaction_id)
+        return TxValidationCode.Name(status.result), Checkpoint(status.block_number, transaction_id)
 
     def events(self, chaincode: str, first_block: int) -> "EventStream":
         request = gateway_pb2.ChaincodeEventsRequest(
@@ -196,10 +196,10 @@ class EventStream:
     def __init__(self, call: Any) -> None:
         self._call = call
 
-    def __iter__(self) -> Iterator[Position]:
+    def __iter__(self) -> Iterator[Checkpoint]:
         with suppress(grpc.RpcError):
             for block in self._call:
-                yield Position(block.block_number, block.events[-1].tx_id)
+                yield Checkpoint(block.block_number, block.events[-1].tx_id)
 
     def cancel(self) -> None:
         self._call.cancel()

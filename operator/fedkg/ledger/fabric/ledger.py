@@ -78,7 +78,7 @@ class FabricLedger:
     def _transact(self, call: Call, gateway: Gateway) -> str:
         endorsed = gateway.endorse(self._chaincode, to_arguments(call))
         gateway.submit(endorsed)
-        code, position = gateway.commit_status(endorsed.transaction_id, COMMIT_SECONDS)
+        code, checkpoint = gateway.commit_status(endorsed.transaction_id, COMMIT_SECONDS)
         if code == "VALID":
-            self._peers.note(position)
+            self._peers.note(checkpoint)
         return code

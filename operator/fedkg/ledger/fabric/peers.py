@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
-from fedkg.ledger.fabric.gateway import CALL_SECONDS, EventStream, Gateway, Position
+from fedkg.ledger.fabric.gateway import CALL_SECONDS, Checkpoint, EventStream, Gateway
 from fedkg.ledger.interface import LedgerUnreachable
 
 RECONNECT_SECONDS = 0.3
@@ -20,7 +20,7 @@ class Peers:
         self._chaincode = chaincode
         self._current = gateways[0]
         self._changed = threading.Condition()
-        self._latest: Position | None = None
+        self._latest: Checkpoint | None = None
         self._first_unseen_block = 0
         self._stream: EventStream | None = None
 
@@ -35,10 +35,10 @@ class Peers:
                 failures.append(str(failure))
         raise LedgerUnreachable("\n".join(failures))
 
-    def note(self, position: Position) -> None:
+    def note(self, checkpoint: Checkpoint) -> None:
         """Take note of a committed transaction. No peer is used before it has that one."""
         with self._changed:
-            self._latest = max(position, self._latest or position)
+            self._latest = max(checkpoint, self._latest or checkpoint)
             self._changed.notify_all()
 
     def wait(self, seconds: float) -> bool:
@@ -83,8 +83,8 @@ class Peers:
         threading.Thread(target=self._listen, args=(self._stream,), daemon=True).start()
 
     def _listen(self, stream: EventStream) -> None:
-        for position in stream:
-            self.note(position)
+        for checkpoint in stream:
+            self.note(checkpoint)
         time.sleep(RECONNECT_SECONDS)
         with self._changed:
             self._stream = None

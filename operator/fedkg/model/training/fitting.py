@@ -35,7 +35,7 @@ class Fitted:
     """For each validation query."""
 
 
-def surest(candidates: Sequence[Fitted]) -> Fitted:
+def select_model(candidates: Sequence[Fitted]) -> Fitted:
     """The first, unless another is better by more than a standard error. Few links can mislead."""
 
     def likely_excess(fitted: Fitted) -> float:

@@ -12,7 +12,7 @@ from fedkg.consortium.home import Settings
 from fedkg.consortium.tools import CHART, ToolFailed, run
 
 
-class Cluster:
+class Kubectl:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._where = [f"--context={settings.context}", f"--namespace={settings.namespace}"]

@@ -18,12 +18,12 @@ FIRST_NODE_PORT, LAST_NODE_PORT = 30000, 32767
 
 
 @dataclass(frozen=True)
-class Release:
+class Installation:
     objects: list[dict[str, Any]]
     values: dict[str, Any]
 
 
-def release_of(home: Home) -> Release:
+def installation_of(home: Home) -> Installation:
     settings, secrets = home.settings, _secrets(home)
     names = {part: f"{settings.release}-{part}" for part in secrets}
 
@@ -56,7 +56,7 @@ def release_of(home: Home) -> Release:
         name, key = f"{settings.release}-graph", f"graph{settings.graph.suffix}"
         objects.append(_object("ConfigMap", name, binaryData={key: _encoded(_read_graph(settings.graph))}))
         values["graph"] = {"configMap": name, "path": key}
-    return Release(objects, values)
+    return Installation(objects, values)
 
 
 def service_type(site: Site) -> str:
