@@ -28,6 +28,15 @@ class Renaming(NamedTuple):
         return Triple(tail, relation, head) if self.reverse else Triple(head, relation, tail)
 
 
+class Item(NamedTuple):
+    """What a file says about an entity, beside its name and its links."""
+
+    description: str = ""
+    type: str = ""
+    level: float | None = None
+    """A grade, age, year or term. Only its order and distances within one graph count."""
+
+
 @dataclass(frozen=True)
 class Graph:
     """One member's graph. `triples` are distinct, sorted and free of self-links."""
@@ -39,6 +48,8 @@ class Graph:
     """Entities that the file lists but no triple mentions."""
     labels: Mapping[str, str] = field(default_factory=dict)
     """What people call an entity, where the triples hold ids."""
+    items: Mapping[str, Item] = field(default_factory=dict)
+    """By entity, for those about which the file says something."""
     renamings: tuple[Renaming, ...] = ()
     """How the file's relations became those of `triples`, the most used first."""
     notes: tuple[str, ...] = field(default=(), compare=False)
