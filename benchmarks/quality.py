@@ -11,7 +11,8 @@ from benchmarks.accuracy import ULTRA_ZERO_SHOT
 from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table
 from fedkg import api
-from fedkg.graph.core import NAMED_LIKE, ends_of
+from fedkg.graph.core import ends_of
+from fedkg.graph.review import NAMED_LIKE
 from fedkg.model.completion.scoring import Scorer
 from fedkg.model.network.enhancement import realign
 from fedkg.model.network.features import as_parameters

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from fedkg.graph.core import Suggestion, Triple
+from fedkg.graph.core import Triple
+from fedkg.graph.review import UNDECIDED, Review, Suggestion
 from fedkg.model.interface import Accuracy, Completion, Judgement, Update
 from fedkg.store.weights import encode
 
@@ -29,8 +30,8 @@ class QuickLearner:
     def accuracy(self, weights):
         return Accuracy(1 / (1 + self.loss(weights)), 1 / (2 + self.loss(weights)))
 
-    def complete(self, weights, rejected=(), progress=None):
+    def complete(self, weights, decisions=UNDECIDED, progress=None):
         head, relation, tail = self.graph.triples[0]
         suggestions = [Suggestion(Triple(tail, relation, head), 0.5, ())]
-        kept = [each for each in suggestions if each.triple not in rejected]
-        return Completion(encode(weights), kept, Accuracy(0.0, 0.0), self.accuracy(weights))
+        kept = [each for each in suggestions if each.triple not in decisions.rejected]
+        return Completion(encode(weights), Review(kept), Accuracy(0.0, 0.0), self.accuracy(weights))

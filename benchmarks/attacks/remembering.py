@@ -33,7 +33,7 @@ class RememberingLearner(GraphLearner):
             lambda: GraphLearner.score(self, weights, updates), label, [weights, *updates.values()]
         )
 
-    def complete(self, weights, rejected=(), progress=None):
+    def complete(self, weights, decisions=None, progress=None):
         if not self._completes:
             return Completion(b"", [], Accuracy(0, 0), Accuracy(0, 0))
         return self._recall(

@@ -1,15 +1,15 @@
 """The jobs of the commands, for Python programs."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Suggestion, Triple
+from fedkg.graph.core import Graph, Triple
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.read import read_graph, read_test
+from fedkg.graph.review import Decisions, Doubt, Suggestion
 from fedkg.model.blueprint import Blueprint, ModelSettings
-from fedkg.model.completion.completer import Answer, Completer, Evaluation
-from fedkg.model.completion.doubts import Doubt
+from fedkg.model.completion.completer import Answer, Completer
+from fedkg.model.completion.evaluation import Evaluation, evaluate
 from fedkg.model.file import Model
 from fedkg.model.training.fitting import Fitter
 from fedkg.model.training.holdout import Split
@@ -20,6 +20,7 @@ from fedkg.simulate.run import Simulation, simulate
 __all__ = [
     "Answer",
     "Completer",
+    "Decisions",
     "Doubt",
     "Evaluation",
     "Graph",
@@ -55,12 +56,3 @@ def train(
     blueprint = Blueprint(graph.relations, settings or ModelSettings())
     fitter = Fitter(Split(graph, graph.relations), blueprint, seed, learns_links=task == "links")
     return fitter.finish(fitter.from_nothing(progress))
-
-
-def evaluate(
-    graph: Graph, model: Model, test: Sequence[Triple], link_sample: int | None = None
-) -> Evaluation:
-    """Filtered MRR and Hits@k on `test`; for links, on at most `link_sample` of its triples."""
-    if not test:
-        raise InputError("There are no test links to evaluate on.")
-    return Completer(graph, model, [*graph.valid, *test]).evaluate(test, link_sample)

@@ -5,7 +5,8 @@ import openpyxl
 import pytest
 
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Renaming, Suggestion, Triple
+from fedkg.graph.core import Graph, Renaming, Triple
+from fedkg.graph.review import Suggestion
 from fedkg.report.export import export_suggestions
 from tests.graph.helpers import links
 

@@ -5,10 +5,11 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from fedkg.graph.core import NAMED_LIKE, Graph, Suggestion, Triple
+from fedkg.graph.core import Graph, Triple
 from fedkg.graph.decisions import read_rejected
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.read import read_graph
+from fedkg.graph.review import NAMED_LIKE, Suggestion
 from fedkg.model.interface import Accuracy
 from fedkg.report.export import export_suggestions
 from fedkg.report.federation import FederationView, Gain, RoundView, VerdictView

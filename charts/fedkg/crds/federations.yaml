@@ -92,6 +92,12 @@ spec:
               model:
                 description: The shared model's settings.
                 properties:
+                  version:
+                    default: 2
+                    description: Version of the model. 1 reads no meaning, type or level.
+                    maximum: 2
+                    minimum: 1
+                    type: integer
                   width:
                     default: 64
                     description: Size of the context and path vectors.
@@ -116,12 +122,33 @@ spec:
                     maximum: 50
                     minimum: 0
                     type: integer
+                  sharing:
+                    default: patterns
+                    description: 'What members teach each other: how links arise, or also which topics link to which.'
+                    enum:
+                    - patterns
+                    - content
+                    type: string
+                  encoder:
+                    default: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+                    description: The sentence encoder on Hugging Face, or none.
+                    minLength: 1
+                    type: string
+                  encoderRevision:
+                    default: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
+                    description: The encoder's commit on Hugging Face.
+                    minLength: 1
+                    type: string
                 type: object
                 default:
+                  version: 2
                   width: 64
                   contextHops: 3
                   pathLength: 3
                   localEpochs: 2
+                  sharing: patterns
+                  encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+                  encoderRevision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
                 x-kubernetes-validations:
                 - rule: self == oldSelf
                   message: cannot change, because the shared weights depend on it

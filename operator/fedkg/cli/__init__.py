@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from fedkg.cli import consortium, federation, files, learning, simulation
+from fedkg.cli import completion, consortium, federation, files, learning, simulation
 from fedkg.errors import FedkgError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for group in (simulation, learning, files, federation, consortium):
+for group in (simulation, learning, completion, files, federation, consortium):
     app.add_typer(group.app)
 
 

@@ -79,17 +79,3 @@ class Graph:
             if renaming.own == triple.relation:
                 return renaming.turn(triple, renaming.agreed)
         return triple
-
-
-NAMED_LIKE = "is named like"
-"""In evidence, stands for the relation between two entities whose names are alike."""
-
-
-@dataclass(frozen=True)
-class Suggestion:
-    """A link that the graph seems to lack."""
-
-    triple: Triple
-    probability: float
-    evidence: tuple[tuple[Triple, ...], ...]
-    """Paths from head to tail, strongest first. Each step is written as the graph has it."""

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from fedkg.atomic import write_atomically
-from fedkg.graph.core import Graph, Suggestion, Triple
+from fedkg.graph.core import Graph, Triple
+from fedkg.graph.review import Suggestion
 from fedkg.graph.text import guard
 
 _NO_PATH = "no short path; inferred from the links around both"

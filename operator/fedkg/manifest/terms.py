@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from fedkg.errors import FedkgError
 from fedkg.manifest.document import describe
 from fedkg.manifest.federation import FederationSpec, Rules
+from fedkg.model.blueprint import ModelSettings
 from fedkg_chaincode.rules.records import ONE, Terms
 
 _FRACTIONS = [field.alias for field in Rules.model_fields.values() if field.annotation is float]
@@ -20,16 +21,16 @@ def to_terms(spec: FederationSpec) -> Terms:
         {**relation, "acyclic": int(relation["acyclic"]), "symmetric": int(relation["symmetric"])}
         for relation in sorted(terms["relations"], key=lambda relation: relation["name"])
     ]
-    terms["model"] = {
-        name: value if type(value) is int else str(value) for name, value in terms["model"].items()
-    }
+    terms["model"] = spec.model.to_stored()
     terms["rules"].update({name: round(terms["rules"][name] * ONE) for name in _FRACTIONS})
     return cast(Terms, terms)
 
 
 def from_terms(terms: Terms) -> FederationSpec:
     try:
-        return FederationSpec.model_validate(_as_written(terms))
+        return FederationSpec.model_validate(
+            _as_written(terms) | {"model": ModelSettings.stored(terms["model"])}
+        )
     except ValidationError as error:
         raise FedkgError(
             f"this fedkg cannot follow the ledger's terms; upgrade it.\n{describe(error)}"

@@ -1,7 +1,9 @@
 """The shape of the shared model. Free of torch, so that any process can check weights against it."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +17,10 @@ Weights = dict[str, NDArray[np.float32]]
 NAME_STEP = 1
 FIRST_RELATION_STEP = 2
 
+VERSION = 2
+ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENCODER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+
 ENTITY_NAME_FEATURES = 4
 PAIR_NAME_FEATURES = 16
 ATTENTION_WIDTH = 8
@@ -26,12 +32,37 @@ class ModelSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", alias_generator=to_camel, populate_by_name=True)
 
+    version: int = Field(
+        default=VERSION,
+        ge=1,
+        le=VERSION,
+        description="Version of the model. 1 reads no meaning, type or level.",
+    )
     width: int = Field(default=64, ge=8, le=512, description="Size of the context and path vectors.")
     context_hops: int = Field(default=3, ge=1, le=4, description="Steps of message passing.")
     path_length: int = Field(default=3, ge=1, le=4, description="Most links in a relation path.")
     local_epochs: int = Field(
         default=2, ge=0, le=50, description="Passes a trainer makes over its graph in a round."
     )
+    sharing: Literal["patterns", "content"] = Field(
+        default="patterns",
+        description="What members teach each other: how links arise, or also which topics link to which.",
+    )
+    encoder: str = Field(
+        default=ENCODER, min_length=1, description="The sentence encoder on Hugging Face, or none."
+    )
+    encoder_revision: str = Field(
+        default=ENCODER_REVISION, min_length=1, description="The encoder's commit on Hugging Face."
+    )
+
+    @classmethod
+    def stored(cls, fields: Mapping[str, object]) -> "ModelSettings":
+        """As a ledger or a model file holds them. Version 1 did not name itself."""
+        return cls.model_validate({"version": 1, **fields})
+
+    def to_stored(self) -> dict[str, int | str]:
+        kept = {"width", "context_hops", "path_length", "local_epochs"} if self.version == 1 else None
+        return self.model_dump(by_alias=True, include=kept)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,10 @@
 """What the federation's tasks need from the model. Free of torch."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
-from fedkg.graph.core import Suggestion, Triple
+from fedkg.graph.review import UNDECIDED, Decisions, Review
 from fedkg.model.blueprint import Weights
 from fedkg.progress import Progress, silent
 from fedkg_chaincode.rules.records import Finding
@@ -43,11 +43,38 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
+class RelationGain:
+    """Link MRR with and without the federation, on links that neither trained nor chose a model."""
+
+    relation: str | None
+    """None for all relations together."""
+    links: int
+    alone: float
+    joined: float
+    low: float
+    high: float
+    """The 95% interval of joined - alone."""
+    verdict: Literal["better", "worse", "no clear difference", "too few links to tell"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Was joining worth it?"""
+
+    gains: tuple[RelationGain, ...]
+    """All relations together, then each."""
+    kept: Literal["joined", "alone"]
+    learnt: bool
+    """Whether the kept model ranks links clearly better than chance."""
+
+
+@dataclass(frozen=True)
 class Completion:
     model_file: bytes
-    suggestions: list[Suggestion]
+    review: Review
     alone: Accuracy
     joined: Accuracy
+    comparison: Comparison | None = None
 
 
 class Learner(Protocol):
@@ -59,10 +86,13 @@ class Learner(Protocol):
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
         """Judge each trainer's update of the global `weights`."""
 
+    def loss(self, weights: Weights) -> float:
+        """The mean loss of the global `weights` on this member's validation links. Above 0."""
+
     def accuracy(self, weights: Weights) -> Accuracy:
         """How the global `weights` do, as they are, on this member's validation links."""
 
     def complete(
-        self, weights: Weights, rejected: Collection[Triple] = (), progress: Progress = silent
+        self, weights: Weights, decisions: Decisions = UNDECIDED, progress: Progress = silent
     ) -> Completion:
         """Adapt the final `weights` to this member, keep what validates best, and suggest links."""

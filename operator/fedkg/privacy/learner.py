@@ -1,9 +1,9 @@
 """A learner that keeps the real graph out of everything that is published."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 
-from fedkg.graph.core import Triple
+from fedkg.graph.review import UNDECIDED, Decisions
 from fedkg.model.blueprint import Weights
 from fedkg.model.interface import Accuracy, Completion, Judgement, Learner, Turn, Update
 from fedkg.progress import Progress, silent
@@ -20,10 +20,13 @@ class PrivateLearner:
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
         return self._noisy().score(weights, updates)
 
+    def loss(self, weights: Weights) -> float:
+        return self._noisy().loss(weights)
+
     def accuracy(self, weights: Weights) -> Accuracy:
         return self._real.accuracy(weights)
 
     def complete(
-        self, weights: Weights, rejected: Collection[Triple] = (), progress: Progress = silent
+        self, weights: Weights, decisions: Decisions = UNDECIDED, progress: Progress = silent
     ) -> Completion:
-        return self._real.complete(weights, rejected, progress)
+        return self._real.complete(weights, decisions, progress)

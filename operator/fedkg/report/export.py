@@ -5,7 +5,8 @@ from pathlib import Path
 
 from fedkg.atomic import write_atomically
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Suggestion, Triple
+from fedkg.graph.core import Graph, Triple
+from fedkg.graph.review import Suggestion
 from fedkg.graph.suggestions import write_suggestions
 from fedkg.report.federation import FederationView
 

@@ -11,7 +11,8 @@ import jinja2
 from pydantic_core import to_jsonable_python
 
 from fedkg.graph import decisions
-from fedkg.graph.core import NAMED_LIKE, Graph, Suggestion, Triple
+from fedkg.graph.core import Graph, Triple
+from fedkg.graph.review import NAMED_LIKE, Suggestion
 from fedkg.report.federation import FederationView
 
 _STYLES = ("page.css", "review.css", "federation.css")

@@ -9,7 +9,8 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from fedkg.graph.core import Graph, Suggestion
+from fedkg.graph.core import Graph
+from fedkg.graph.review import Suggestion
 from fedkg.graph.suggestions import suggestion_rows
 
 _WIDTHS = {"rank": 8, "relation": 22, "probability": 13, "evidence": 100}

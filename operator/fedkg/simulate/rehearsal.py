@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Triple
+from fedkg.graph.core import Graph
+from fedkg.graph.review import UNDECIDED, Decisions
 from fedkg.ledger.connect import open_ledger
 from fedkg.ledger.reading import read_view
 from fedkg.manifest.member import MemberConfig
@@ -158,10 +159,13 @@ class HostileLearner:
             judged = self._honest.score(weights, updates)
         return judged | {trainer: Judgement(1.0) for trainer in updates if trainer in hostile}
 
+    def loss(self, weights: Weights) -> float:
+        return self._honest.loss(weights)
+
     def accuracy(self, weights: Weights) -> Accuracy:
         return self._honest.accuracy(weights)
 
     def complete(
-        self, weights: Weights, rejected: Collection[Triple] = (), progress: Progress = silent
+        self, weights: Weights, decisions: Decisions = UNDECIDED, progress: Progress = silent
     ) -> Completion:
-        return self._honest.complete(weights, rejected, progress)
+        return self._honest.complete(weights, decisions, progress)

@@ -9,7 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from fedkg.atomic import set_aside, write_atomically
 from fedkg.graph.core import Graph, Triple
-from fedkg.model.interface import Accuracy, Learner
+from fedkg.graph.review import Decisions
+from fedkg.model.interface import Accuracy, Comparison, Learner
 from fedkg.report.export import export_suggestions
 from fedkg.report.federation import FederationView, Gain, RoundView, VerdictView
 from fedkg.store.weights import WeightStores
@@ -34,6 +35,7 @@ class Receipt(BaseModel):
     suggestions: int
     alone: Accuracy
     joined: Accuracy
+    comparison: Comparison | None = None
 
 
 def read_receipt(output: Path) -> Receipt | None:
@@ -59,7 +61,7 @@ def complete(
     files = (MODEL_FILE, SUGGESTIONS_FILE, REPORT_FILE)
     if receipt and receipt.inputs == inputs and all((output / name).exists() for name in files):
         return
-    completion = learner().complete(stores.global_weights(model), rejected)
+    completion = learner().complete(stores.global_weights(model), Decisions(rejected=rejected))
     federation = FederationView(
         member=member,
         rounds=[_round_view(round_) for round_ in rounds if round_["outcome"] != "open"],
@@ -71,14 +73,15 @@ def complete(
         _keep_if_edited(output / name, receipt)
     write_atomically(output / MODEL_FILE, completion.model_file)
     for name in (SUGGESTIONS_FILE, REPORT_FILE):
-        export_suggestions(output / name, completion.suggestions, graph, federation, rejected)
+        export_suggestions(output / name, completion.review.suggestions, graph, federation, rejected)
     receipt = Receipt(
         inputs=inputs,
         files={name: _sha256(output / name) for name in files},
         round=model["round"] if model else 0,
-        suggestions=len(completion.suggestions),
+        suggestions=len(completion.review.suggestions),
         alone=completion.alone,
         joined=completion.joined,
+        comparison=completion.comparison,
     )
     write_atomically(output / RECEIPT_FILE, receipt.model_dump_json(indent=2).encode())
 

@@ -1,6 +1,6 @@
 """One member's private side of a federation: it trains, judges others' updates, and completes its graph."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,8 @@ import numpy as np
 from fedkg.committee.backdoors import BackdoorSearch
 from fedkg.committee.judging import judge
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Triple
+from fedkg.graph.core import Graph
+from fedkg.graph.review import UNDECIDED, Decisions
 from fedkg.model.blueprint import Blueprint, Weights
 from fedkg.model.completion.completer import Completer
 from fedkg.model.file import Model
@@ -74,11 +75,14 @@ class GraphLearner:
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
         return judge(self._validator, self._backdoor_search, weights, updates)
 
+    def loss(self, weights: Weights) -> float:
+        return float(self._validator.loss_by_query(as_parameters(weights)).mean())
+
     def accuracy(self, weights: Weights) -> Accuracy:
         return self._validator.accuracy(as_parameters(weights))
 
     def complete(
-        self, weights: Weights, rejected: Collection[Triple] = (), progress: Progress = silent
+        self, weights: Weights, decisions: Decisions = UNDECIDED, progress: Progress = silent
     ) -> Completion:
         # Relations outside the terms take no part in the rounds, and join the model here.
         own = tuple(name for name in self._graph.relations if name not in self._blueprint.relations)
@@ -92,11 +96,9 @@ class GraphLearner:
         model = fitter.finish(best)
         return Completion(
             model.to_bytes(),
-            Completer(self._graph, model).suggest(rejected=rejected, progress=progress),
-            *(
-                fitter.validator.accuracy(as_parameters(each))
-                for each in (fitter.blended(alone), model.weights)
-            ),
+            Completer(self._graph, model).review(decisions, progress),
+            fitter.validator.accuracy(as_parameters(fitter.blended(alone))),
+            fitter.validator.accuracy(as_parameters(model.weights)),
         )
 
     @cached_property

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from fedkg import api
-from fedkg.graph.core import NAMED_LIKE, Graph
+from fedkg.graph.core import Graph
+from fedkg.graph.review import NAMED_LIKE
 from fedkg.model.blueprint import Blueprint
 from fedkg.model.completion.constraints import Constraints
 from fedkg.model.network.indexed import IndexedGraph

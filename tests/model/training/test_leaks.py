@@ -6,7 +6,7 @@ import torch
 
 from fedkg.graph.core import Graph, Triple
 from fedkg.model.blueprint import Blueprint
-from fedkg.model.network.features import graph_features, pair_features
+from fedkg.model.network.features import as_parameters, graph_features, pair_features
 from fedkg.model.network.indexed import IndexedGraph
 from fedkg.model.network.paths import find_paths
 from fedkg.model.training import trainer as training
@@ -24,7 +24,7 @@ def features_seen_in_an_epoch(split, monkeypatch):
         lambda p, m, batch, blend: (seen.append((graphs[-1], batch)), real_losses(p, m, batch, blend))[1],
     )
     weights = Blueprint(split.graph.relations).initial_weights(0)
-    trainer = training.Trainer(split, training.as_parameters(weights), np.random.default_rng(0))
+    trainer = training.Trainer(split, as_parameters(weights), np.random.default_rng(0))
     for _ in range(training.STEPS_PER_EPOCH):
         trainer.step(0.01)
     return seen

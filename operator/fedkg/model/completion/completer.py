@@ -1,6 +1,6 @@
 """A model at work on a graph: suggestions, answers to queries, and accuracy."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,19 +8,17 @@ import numpy as np
 from scipy.special import softmax
 
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Suggestion, Triple
+from fedkg.graph.core import Graph, Triple
+from fedkg.graph.review import UNDECIDED, Decisions, Doubt, Review, Suggestion
 from fedkg.model.blueprint import FIRST_RELATION_STEP
 from fedkg.model.completion.calibration import probabilities
 from fedkg.model.completion.candidates import candidate_links
 from fedkg.model.completion.constraints import Constraints
-from fedkg.model.completion.doubts import Doubt, find_doubts
-from fedkg.model.completion.evaluation import Ranking, at_most, link_ranks, relation_ranks
+from fedkg.model.completion.doubts import find_doubts
 from fedkg.model.completion.evidence import explain
-from fedkg.model.completion.scoring import Scorer
+from fedkg.model.completion.scoring import listed, open_scorer
 from fedkg.model.file import Model
-from fedkg.model.network.enhancement import realign
-from fedkg.model.network.features import as_parameters
-from fedkg.model.network.indexed import IndexedGraph, LinkSet
+from fedkg.model.network.indexed import LinkSet
 from fedkg.progress import Progress, silent
 
 SUGGESTIONS = 1000
@@ -35,27 +33,16 @@ class Answer:
     """The answer's share among all answers to its query that the graph lacks."""
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    relations: Ranking
-    links: Ranking | None
-    """None for a model that learned relations only."""
-
-
 class Completer:
     """Indexes the graph and passes messages over it once, so that each query after that is quick."""
 
-    def __init__(self, graph: Graph, model: Model, held_out: Sequence[Triple] = ()) -> None:
-        known = model.blueprint.relations
-        if foreign := [relation for relation in graph.relations if relation not in known]:
-            raise InputError(
-                f"The model is for other relations: it lacks {_listed(foreign)} and knows {_listed(known)}. "
-                "Train a model on this graph, or map the names with --rename."
-            )
+    def __init__(self, graph: Graph, model: Model) -> None:
         self._source, self._model = graph, model
-        self._graph = IndexedGraph(graph, known, held_out)
-        parameters = as_parameters(realign(model.weights, model.entities, self._graph.entities))
-        self._scorer = Scorer(parameters, self._graph, self._graph.view())
+        self._scorer = open_scorer(graph, model)
+        self._graph = self._scorer.graph
+
+    def review(self, decisions: Decisions = UNDECIDED, progress: Progress = silent) -> Review:
+        return Review(self.suggest(rejected=decisions.rejected, progress=progress))
 
     def suggest(
         self, top: int = SUGGESTIONS, rejected: Collection[Triple] = (), progress: Progress = silent
@@ -99,7 +86,7 @@ class Completer:
             self._need_links()
             if relation not in graph.step_of:
                 raise InputError(
-                    f"The model has no relation {relation!r}. It knows {_listed(graph.relations)}."
+                    f"The model has no relation {relation!r}. It knows {listed(graph.relations)}."
                 )
             steps, targets = np.array([graph.step_of[relation] + (head is None)]), np.arange(graph.size)
             logits = self._scorer.all_answers(anchor, steps)[0]
@@ -113,19 +100,6 @@ class Completer:
         """Every link of the graph, the most doubtful first."""
         self._need_links()
         return find_doubts(self._scorer.parameters, self._graph, self._model.blueprint.symmetric, progress)
-
-    def evaluate(self, test: Sequence[Triple], link_sample: int | None = None) -> Evaluation:
-        """`test` must have been given as `held_out`."""
-        graph, entities = self._graph, self._graph.entity_index
-        links = graph.encode(test)
-        if not len(links):
-            raise InputError(f"No test link uses a relation of the model ({_listed(graph.relations)}).")
-        valid = graph.encode(t for t in self._source.valid if t.head in entities and t.tail in entities)
-        true = LinkSet(graph, np.concatenate((graph.links, valid, links)))
-        relations = Ranking.of(relation_ranks(self._scorer, links, true))
-        if not self._model.learned_links:
-            return Evaluation(relations, None)
-        return Evaluation(relations, Ranking.of(link_ranks(self._scorer, at_most(links, link_sample), true)))
 
     @cached_property
     def _known(self) -> LinkSet:
@@ -142,7 +116,3 @@ class Completer:
                 "The model learned relations only, so it cannot tell whether a link exists. "
                 "Train it again without --task relations."
             )
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(map(repr, names[:8])) + (f" and {len(names) - 8} more" if len(names) > 8 else "")

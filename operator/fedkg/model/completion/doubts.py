@@ -1,10 +1,8 @@
 """Links of the graph that look wrong or reversed."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from fedkg.graph.core import Triple
+from fedkg.graph.review import Doubt
 from fedkg.model.completion.scoring import Scorer
 from fedkg.model.network.enhancement import BLEND
 from fedkg.model.network.features import Parameters
@@ -13,14 +11,6 @@ from fedkg.progress import Progress
 
 FOLDS = 10
 ERROR_RATE = 0.02
-
-
-@dataclass(frozen=True)
-class Doubt:
-    triple: Triple
-    score: float
-    """From 0 to 1: how much better a slip explains the link than the rest of the graph does."""
-    looks_reversed: bool
 
 
 def find_doubts(

@@ -1,11 +1,15 @@
 """Filtered ranks. Other true answers are left out of a ranking, and ties share their mean rank."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from fedkg.errors import InputError
+from fedkg.graph.core import Graph, Triple
 from fedkg.model.blueprint import FIRST_RELATION_STEP
-from fedkg.model.completion.scoring import Scorer
+from fedkg.model.completion.scoring import Scorer, listed, open_scorer
+from fedkg.model.file import Model
 from fedkg.model.network.compiled import Floats, Ints, Mask
 from fedkg.model.network.indexed import LinkSet, both_ways
 
@@ -23,6 +27,31 @@ class Ranking:
     @classmethod
     def of(cls, ranks: np.ndarray) -> "Ranking":
         return cls(len(ranks), float((1 / ranks).mean()), *(float((ranks <= k).mean()) for k in (1, 3, 10)))
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    relations: Ranking
+    links: Ranking | None
+    """None for a model that learned relations only."""
+
+
+def evaluate(
+    graph: Graph, model: Model, test: Sequence[Triple], link_sample: int | None = None
+) -> Evaluation:
+    """Filtered MRR and Hits@k on `test`; for links, on at most `link_sample` of its triples."""
+    if not test:
+        raise InputError("There are no test links to evaluate on.")
+    scorer = open_scorer(graph, model, [*graph.valid, *test])
+    indexed = scorer.graph
+    links = indexed.encode(test)
+    if not len(links):
+        raise InputError(f"No test link uses a relation of the model ({listed(indexed.relations)}).")
+    true = LinkSet(indexed, np.concatenate((indexed.links, indexed.encode(graph.valid), links)))
+    relations = Ranking.of(relation_ranks(scorer, links, true))
+    if not model.learned_links:
+        return Evaluation(relations, None)
+    return Evaluation(relations, Ranking.of(link_ranks(scorer, at_most(links, link_sample), true)))
 
 
 def filtered_ranks(scores: Floats, right: Ints, left_out: Mask) -> np.ndarray:

@@ -5,7 +5,8 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from fedkg.graph.core import NAMED_LIKE, Triple
+from fedkg.graph.core import Triple
+from fedkg.graph.review import NAMED_LIKE
 from fedkg.model.blueprint import NAME_STEP
 from fedkg.model.completion.scoring import Scorer
 from fedkg.model.network.compiled import Ints

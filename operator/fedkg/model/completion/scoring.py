@@ -1,13 +1,18 @@
 """Scores from trained parameters on one view of a graph."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
 
+from fedkg.errors import InputError
+from fedkg.graph.core import Graph, Triple
 from fedkg.model.completion.shortlist import SEARCHED_WHOLE, shortlist
+from fedkg.model.file import Model
 from fedkg.model.network.compiled import Floats, Ints
-from fedkg.model.network.enhancement import BLEND, enhancement_logits
-from fedkg.model.network.features import Parameters, graph_features, pair_features, tensor
+from fedkg.model.network.enhancement import BLEND, enhancement_logits, realign
+from fedkg.model.network.features import Parameters, as_parameters, graph_features, pair_features, tensor
 from fedkg.model.network.indexed import IndexedGraph, View, both_ways
 from fedkg.model.network.layers import (
     encode_context,
@@ -81,6 +86,23 @@ class Scorer:
             return self.links(anchors, steps, everyone)
         logits = self.links(anchors, steps, everyone, with_paths=False)
         for row, anchor, step in zip(logits, anchors, steps, strict=True):
-            if len(listed := shortlist(self.view.adjacency, anchor, self.path_length, row)):
-                row[listed] = self.links(anchor[None], step[None], listed[None])[0]
+            if len(near := shortlist(self.view.adjacency, anchor, self.path_length, row)):
+                row[near] = self.links(anchor[None], step[None], near[None])[0]
         return logits
+
+
+def open_scorer(graph: Graph, model: Model, held_out: Sequence[Triple] = ()) -> Scorer:
+    """`model` at work on all of `graph`. Entities that only `held_out` mentions are candidates too."""
+    known = model.blueprint.relations
+    if foreign := [relation for relation in graph.relations if relation not in known]:
+        raise InputError(
+            f"The model is for other relations: it lacks {listed(foreign)} and knows {listed(known)}. "
+            "Train a model on this graph, or map the names with --rename."
+        )
+    indexed = IndexedGraph(graph, known, held_out)
+    parameters = as_parameters(realign(model.weights, model.entities, indexed.entities))
+    return Scorer(parameters, indexed, indexed.view())
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names[:8])) + (f" and {len(names) - 8} more" if len(names) > 8 else "")
