@@ -2,9 +2,10 @@ import pytest
 from filelock import FileLock
 
 from fedkg.errors import InputError
+from fedkg.graph.core import Graph
 from fedkg.graph.read import find_members, read_graph
 from fedkg.simulate.run import EXAMPLE, simulate
-from fedkg.simulate.terms import simulation_spec
+from fedkg.simulate.terms import simulation_spec, with_model
 from tests.doubles import QuickLearner
 from tests.setups import ENTITY, MEMBERS, write_manifest, write_members
 
@@ -103,3 +104,14 @@ def test_the_examples_manifest_fits_its_graphs():
     blueprint = simulation_spec(EXAMPLE, graphs, 0, None).blueprint()
     assert set(blueprint.relations) == {relation for graph in graphs.values() for relation in graph.relations}
     assert "prerequisite_of" in blueprint.acyclic
+
+
+def test_an_encoder_has_its_own_revision():
+    graphs = {name: Graph.of([("a", "r", "b")]) for name in MEMBERS}
+    spec = simulation_spec(EXAMPLE / "absent", graphs, 0, None)
+    assert with_model(spec, None, spec.model.encoder) == spec
+    for encoder, revision in (("org/other", "main"), ("org/other@abc", "abc")):
+        model = with_model(spec, "content", encoder).model
+        assert (model.sharing, model.encoder, model.encoder_revision) == ("content", "org/other", revision)
+    with pytest.raises(InputError, match="patterns"):
+        with_model(spec, "all", None)

@@ -1,5 +1,6 @@
 """Commands that run a whole federation on this machine."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,11 @@ from fedkg.cli.console import progress_bars
 app = typer.Typer()
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Output folder. An interrupted run resumes there.")]
+
+
+class Sharing(StrEnum):
+    PATTERNS = "patterns"
+    CONTENT = "content"
 
 
 @app.command()
@@ -40,6 +46,20 @@ def simulate(
     epsilon: Annotated[
         float | None, typer.Option(help="Rehearse differential privacy, at this epsilon for each triple.")
     ] = None,
+    sharing: Annotated[
+        Sharing | None,
+        typer.Option(
+            help="What members teach each other: how links arise, or also which topics link to which. "
+            "Default: as in the manifest, else patterns."
+        ),
+    ] = None,
+    encoder: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME[@REVISION]",
+            help="The sentence encoder on Hugging Face, or none. Default: as in the manifest, else fedkg's.",
+        ),
+    ] = None,
 ) -> None:
     """Run a federation to convergence, and write each member's model and suggestions."""
     from fedkg.cli.summary import print_privacy, print_rehearsal, print_result
@@ -49,7 +69,16 @@ def simulate(
     attacks = parse_hostile(hostile or ())
     with progress_bars() as progress:
         result = run.simulate(
-            members, out, seed, manifest, progress, workers=workers, hostile=attacks, epsilon=epsilon
+            members,
+            out,
+            seed,
+            manifest,
+            progress,
+            workers=workers,
+            hostile=attacks,
+            epsilon=epsilon,
+            sharing=sharing.value if sharing else None,
+            encoder=encoder,
         )
     print_result(result, out)
     if epsilon is not None:

@@ -7,7 +7,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -15,10 +15,10 @@ from pathlib import Path
 
 from fedkg.errors import InputError
 from fedkg.graph import limits
-from fedkg.graph.core import Graph, Renaming, Triple, ends_of
+from fedkg.graph.core import Graph, Item, Renaming, Triple, ends_of
 from fedkg.graph.options import ReadOptions
-from fedkg.graph.reading import Link, Reading, Source, some
-from fedkg.graph.sources import files_of, graph_entries, open_sources
+from fedkg.graph.reading import Link, Reading, Source, merged, some
+from fedkg.graph.sources import files_of, graph_entries, open_items, open_sources
 from fedkg.graph.text import fold
 
 
@@ -68,6 +68,13 @@ class Contents:
             items |= {item: label for item, label in reading.items.items() if not items.get(item)}
         return items
 
+    @cached_property
+    def facts(self) -> dict[str, Item]:
+        facts: dict[str, Item] = {}
+        for reading in self.readings:
+            facts |= {entity: merged(facts.get(entity), item) for entity, item in reading.facts.items()}
+        return facts
+
     @property
     def notes(self) -> list[str]:
         return [*self.passed_over, *(note for reading in self.readings for note in reading.notes)]
@@ -85,6 +92,11 @@ def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
         found = [f"{reading.place}: {reading.layout}" for reading in contents.readings]
         cure = "Add some, or name the columns that hold them with --links."
         raise InputError("\n".join([f"{path}: no links. {cure}", *found, *contents.notes]))
+    for file in files_of(path, "items"):
+        source = open_items(file, contents.options)
+        contents = replace(
+            contents, sources=[source, *contents.sources], readings=[source.read(), *contents.readings]
+        )
     own = set(map(fold, contents.uses))
     for name in [*contents.options.rename, *contents.options.reverse]:
         if fold(name) not in own:
@@ -95,8 +107,8 @@ def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
     return contents
 
 
-def read_graph(path: Path, options: ReadOptions | None = None) -> Graph:
-    return graph_of(path, read_contents(path, options))
+def read_graph(path: Path | str, options: ReadOptions | None = None) -> Graph:
+    return graph_of(Path(path), read_contents(Path(path), options))
 
 
 def graph_of(path: Path, contents: Contents) -> Graph:
@@ -113,14 +125,15 @@ def graph_of(path: Path, contents: Contents) -> Graph:
         _without_self_links(valid.triples),
         unlinked=tuple(sorted(contents.items.keys() - linked)),
         labels={item: label for item, label in contents.items.items() if label and label != item},
+        items=contents.facts,
         renamings=contents.renamings,
         notes=tuple(notes),
     )
 
 
-def read_test(path: Path, options: ReadOptions | None = None) -> tuple[Triple, ...]:
+def read_test(path: Path | str, options: ReadOptions | None = None) -> tuple[Triple, ...]:
     """The links of `test.*`, for evaluation alone."""
-    return _read_part(path, "test", options).triples
+    return _read_part(Path(path), "test", options).triples
 
 
 def find_members(folder: Path) -> dict[str, Path]:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from fedkg.graph.core import Triple
+from fedkg.graph.core import Item, Triple
+from fedkg.graph.levels import level_of
+from fedkg.graph.text import clean
 
 Link = tuple[str, str, str]
 UNNAMED_RELATION = "linked_to"
@@ -21,6 +23,7 @@ class Reading:
     links: list[Link] = field(default_factory=list)
     items: dict[str, str] = field(default_factory=dict)
     """The entities that are listed in their own right, each with its label or ""."""
+    facts: dict[str, Item] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     skipped: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The numbers of the rows left out, by reason."""
@@ -33,6 +36,15 @@ class Reading:
             self.items[entity] = label
         elif label and label != self.items[entity]:
             self.skip(number, "a second name for an id, which keeps its first")
+
+    def describe(
+        self, number: int, entity: str, description: str = "", type: str = "", level: str = ""
+    ) -> None:
+        item = Item(clean(description), clean(type), level_of(level))
+        if item.level is None and level.strip():
+            self.skip(number, "its level, which is no grade, age, year or term. The row itself is read")
+        if item != Item():
+            self.facts[entity] = merged(self.facts.get(entity), item)
 
     @property
     def notes(self) -> list[str]:
@@ -53,6 +65,14 @@ class Source(Protocol):
 
     def add(self, links: Sequence[Triple], content: bytes) -> bytes:
         """The file's `content` with `links` written in, and all else kept."""
+
+
+def merged(first: Item | None, second: Item) -> Item:
+    """What was said first counts, and the second fills its gaps."""
+    if first is None:
+        return second
+    level = second.level if first.level is None else first.level
+    return Item(first.description or second.description, first.type or second.type, level)
 
 
 def some(things: Sequence[object], limit: int = 5) -> str:

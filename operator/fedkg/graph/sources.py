@@ -8,7 +8,7 @@ from fedkg.graph import limits
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.reading import Source
 from fedkg.graph.tables.delimited import DelimitedTable
-from fedkg.graph.tables.layout import lay_out
+from fedkg.graph.tables.layout import described_items, lay_out
 from fedkg.graph.tables.table import Table
 
 _DELIMITED = {".csv", ".tsv", ".tab", ".txt"}
@@ -19,7 +19,7 @@ _XML = {".graphml", ".rdf", ".owl", ".xml"}
 _DOCUMENTS = {*_TEXT_RDF, *_JSON, *_XML}
 _TO_SAVE_AGAIN = {".xls", ".xlsb", ".ods", ".numbers", ".et", ".gz", ".zip"}
 _NOT_GRAPHS = {"readme", "source", "license", "licence", "notice", "__macosx", "__pycache__"}
-_SPLIT = ("train", "valid", "test")
+_SPLIT = ("train", "valid", "test", "items")
 
 
 def graph_entries(folder: Path) -> list[Path]:
@@ -65,6 +65,14 @@ def open_sources(files: Sequence[Path], options: ReadOptions) -> tuple[list[Sour
                 f"{layout.path}: holds suggestions, not links. Move it out of the graph's folder."
             )
     return [*layouts, *documents], notes
+
+
+def open_items(path: Path, options: ReadOptions) -> Source:
+    if path.suffix.lower() in _WORKBOOKS:
+        from fedkg.graph.tables.workbook import open_sheets
+
+        return described_items(open_sheets(path, None)[0])
+    return described_items(DelimitedTable(path, options.encoding))
 
 
 def _part(path: Path) -> str:

@@ -29,7 +29,7 @@ from fedkg.progress import Progress, silent
 from fedkg.simulate.attacks import Attack
 from fedkg.simulate.folder import SHARED, claimed, member_configs
 from fedkg.simulate.rehearsal import HostileLearner, Plot, check_hostile
-from fedkg.simulate.terms import simulation_spec
+from fedkg.simulate.terms import simulation_spec, with_model
 from fedkg.simulate.workers import Workers
 from fedkg.tasks.complete import read_receipt
 from fedkg_chaincode.rules.records import ONE, Round, Terms
@@ -62,31 +62,34 @@ class Simulation:
 
 
 def simulate(
-    members: Path,
-    out: Path,
+    members: Path | str,
+    out: Path | str,
     seed: int = 0,
-    manifest: Path | None = None,
+    manifest: Path | str | None = None,
     progress: Progress = silent,
     *,
     workers: int | None = None,
     make_learner: MakeLearner = graph_learner,
     hostile: Mapping[str, Attack] = MappingProxyType({}),
     epsilon: float | None = None,
+    sharing: str | None = None,
+    encoder: str | None = None,
 ) -> Simulation:
     """Federate the graphs in the folder `members`. Run again with the same arguments, it resumes.
 
     The terms come from `manifest`, else from `members`/federation.yaml, else from the defaults. The result
     does not depend on `workers`. `make_learner` is called in worker processes, so it must be importable.
     The members in `hostile` carry out the attacks given there, and collude on the committee. With
-    `epsilon`, every member publishes under differential privacy.
+    `epsilon`, every member publishes under differential privacy. `sharing` and `encoder` (NAME, NAME@REVISION
+    or "none") take the place of those in the terms.
     """
+    members, out = Path(members), Path(out)
     paths, graphs = _read_members(members, out)
     check_hostile(hostile, graphs, members)
     hostile = {member: Attack(attack) for member, attack in hostile.items()}
-    terms = to_terms(simulation_spec(members, graphs, seed, manifest))
-    contents = {
-        name: [each.triples, each.valid, each.unlinked, dict(each.labels)] for name, each in graphs.items()
-    }
+    spec = simulation_spec(members, graphs, seed, Path(manifest) if manifest else None)
+    terms = to_terms(with_model(spec, sharing, encoder))
+    contents = {name: _content(graph) for name, graph in graphs.items()}
     largest_first = sorted(graphs, key=lambda member: -len(graphs[member].triples))
     privacy = None if epsilon is None else _privacy(epsilon, paths, graphs, terms)
     files = {member: paths[member].absolute() for member in largest_first}
@@ -113,6 +116,12 @@ def simulate(
 
 def simulated_secret(seed: int, member: str) -> bytes:
     return hashlib.sha256(canonical([seed, member])).digest()
+
+
+def _content(graph: Graph) -> list[object]:
+    # Canonical JSON holds no fractions.
+    items = {entity: [item.description, item.type, repr(item.level)] for entity, item in graph.items.items()}
+    return [graph.triples, graph.valid, graph.unlinked, dict(graph.labels), *([items] if items else [])]
 
 
 def _read_members(members: Path, out: Path) -> tuple[dict[str, Path], dict[str, Graph]]:

@@ -11,6 +11,7 @@ from fedkg.graph.core import Graph
 from fedkg.graph.names import unmapped_relations
 from fedkg.manifest.document import describe, read_document
 from fedkg.manifest.federation import Federation, FederationSpec
+from fedkg.model.blueprint import ENCODER, ENCODER_REVISION, ModelSettings
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,22 @@ def simulation_spec(
         for message in unmapped_relations(graph, agreed):
             log.warning("%s: %s", member, message)
     return spec
+
+
+def with_model(spec: FederationSpec, sharing: str | None, encoder: str | None) -> FederationSpec:
+    """`encoder` is NAME or NAME@REVISION. Another encoder than the pinned ones starts at its latest."""
+    model = spec.model.model_dump()
+    if sharing is not None:
+        model["sharing"] = sharing
+    if encoder is not None:
+        name, _, revision = encoder.partition("@")
+        pinned = {ENCODER: ENCODER_REVISION, spec.model.encoder: spec.model.encoder_revision}
+        name = "none" if name.casefold() == "none" else name
+        model |= {"encoder": name, "encoder_revision": revision or pinned.get(name, "main")}
+    try:
+        return spec.model_copy(update={"model": ModelSettings.model_validate(model)})
+    except ValidationError as error:
+        raise InputError(f"These are not settings of the model.\n{describe(error)}") from error
 
 
 def _default_spec(folder: Path, graphs: Mapping[str, Graph], seed: int) -> FederationSpec:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from fedkg.graph import limits
@@ -63,6 +63,7 @@ class ItemTable:
     layout: str = "one item per row"
     select: Callable[[Iterable[Row], Reading], Iterator[Row]] = lambda rows, _: iter(rows)
     remark: str = ""
+    facts: dict[str, int] = field(default_factory=dict)
 
     @property
     def path(self) -> Path:
@@ -132,6 +133,7 @@ class ItemTable:
             if item := text(cells[self.id]):
                 label = " ".join(filter(None, (text(caption(cells[column])) for column in self.label)))
                 reading.add_item(number, space + item, label)
+                reading.describe(number, space + item, **{fact: cells[at] for fact, at in self.facts.items()})
                 rows.append((space + item, (number, list(cells))))
             else:
                 reading.skip(number, f"its {header.title(self.id)} is empty")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from fedkg.errors import InputError
+from fedkg.graph.core import Item
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.reading import some
 from fedkg.graph.tables.edges import SURELY_RELATION, EdgeTable, find_edges
@@ -42,6 +43,16 @@ def lay_out(tables: Sequence[Table], options: ReadOptions) -> tuple[list[Layout]
             raise refusal
     notes = [f"{table.place}: not read, as its columns are unknown. See --sheet." for table, _ in unknown]
     return _combine(layouts, options), notes
+
+
+def described_items(table: Table) -> ItemTable:
+    top = list(islice((row for row in table.rows() if filled(row[1])), _SAMPLE_ROWS))
+    for header in _rows_as_headers(table, top):
+        if (item := header.find("id")) is not None:
+            label = () if (name := header.find("name")) is None else (name,)
+            facts = {fact: at for fact in Item._fields if (at := header.find(fact)) is not None}
+            return ItemTable(header, item, label, (), facts=facts)
+    raise InputError(f"{table.place}: no column id. Add a header: id, and name, description, type or level.")
 
 
 def _references(options: ReadOptions) -> list[str]:
