@@ -1,0 +1,115 @@
+"""Run a sentence encoder quickly, and so that a text's vector depends on that text alone."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoModel
+from transformers.utils import logging
+
+from fedkg.errors import InputError
+from fedkg.model.network.compiled import Floats
+
+_TEXTS_AT_ONCE = 2000
+_TOKENS_AT_ONCE = 512
+# Far more than a token ever covers. It spares the tokenizer the rest of a very long text.
+_CHARACTERS_PER_TOKEN = 32
+_POOLINGS = ("pooling_mode_mean_tokens", "pooling_mode_cls_token")
+
+
+class Transformer:
+    def __init__(self, folder: Path) -> None:
+        self._pooling = _pooling(folder)
+        options = json.loads((folder / "sentence_bert_config.json").read_bytes())
+        self._lower_case = options.get("do_lower_case", False)
+        self._most_tokens = options["max_seq_length"]
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(self._most_tokens)
+        logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        self._model = AutoModel.from_pretrained(
+            folder, local_files_only=True, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+        )
+        for name, module in list(self._model.named_modules()):
+            if isinstance(module, torch.nn.Linear):
+                self._model.set_submodule(name, _IntegerLinear(module))
+
+    def encode(self, texts: Sequence[str]) -> Iterator[dict[str, Floats]]:
+        """Yields some of the vectors at a time."""
+        texts = sorted(texts, key=len)
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            # Only texts of one length share a batch: padding would cost time, and change the rounding.
+            by_length: dict[int, dict[str, list[int]]] = defaultdict(dict)
+            for text in texts[start : start + _TEXTS_AT_ONCE]:
+                tokens = self._tokens(text)
+                by_length[len(tokens)][text] = tokens
+            for length, alike in by_length.items():
+                batches = torch.split(torch.tensor(list(alike.values())), max(1, _TOKENS_AT_ONCE // length))
+                yield dict(zip(alike, np.concatenate([self._run(batch) for batch in batches]), strict=True))
+
+    def _tokens(self, text: str) -> list[int]:
+        text = text.strip()[: self._most_tokens * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
+        return list(self._tokenizer.encode(text.lower() if self._lower_case else text).ids)
+
+    @torch.inference_mode()
+    def _run(self, tokens: torch.Tensor) -> Floats:
+        states = self._model(input_ids=tokens).last_hidden_state.numpy()
+        pooled = states.mean(axis=1) if self._pooling == "pooling_mode_mean_tokens" else states[:, 0]
+        return np.asarray(pooled / np.linalg.norm(pooled, axis=1, keepdims=True), np.float32)
+
+
+@lru_cache(maxsize=1)
+def load(folder: Path) -> Transformer:
+    try:
+        return Transformer(folder)
+    except Exception as error:  # The tokenizer raises nothing more particular.
+        raise InputError(
+            f"Cannot use the sentence encoder in {folder}: {error}\nIf its files are damaged, delete them "
+            "and download them again. Otherwise name another `encoder` in the terms."
+        ) from error
+
+
+def _pooling(folder: Path) -> str:
+    modules = [part["type"].rpartition(".")[2] for part in json.loads((folder / "modules.json").read_bytes())]
+    options = json.loads((folder / "1_Pooling/config.json").read_bytes())
+    modes: list[str] = [name for name, on in options.items() if name.startswith("pooling_mode") and on]
+    others = [module for module in modules if module not in ("Transformer", "Pooling", "Normalize")]
+    if others or len(modes) != 1 or modes[0] not in _POOLINGS:
+        raise ValueError(
+            f"it pools with {' and '.join(modes + others)}, and fedkg takes only the mean or the first token."
+        )
+    return modes[0]
+
+
+class _IntegerLinear(torch.nn.Module):
+    """A linear layer in 8-bit integers. Their sums are exact, in whatever order a CPU takes them."""
+
+    def __init__(self, linear: torch.nn.Linear) -> None:
+        super().__init__()
+        # Weights keep 7 bits: a CPU without VNNI adds pairs of products in 16 bits, which 8 would overflow.
+        weight, scales = _rounded(linear.weight.detach(), 63)
+        self._scales = scales.flatten()
+        self._zeros = torch.zeros(len(weight), dtype=torch.int64)
+        self._weight = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None)
+        self._bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        # Each token has its own scale. One for the batch would tie a text's vector to the other texts.
+        rows, scales = _rounded(states.reshape(-1, states.shape[-1]), 127)
+        sums: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
+            *(rows.add_(128).to(torch.uint8), 1.0, 128),
+            *(self._weight, self._scales, self._zeros, None),
+            *(1.0, 0, torch.float32, "none", [], ""),
+        )
+        return sums.mul_(scales).add_(self._bias).view(*states.shape[:-1], -1)
+
+
+def _rounded(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Whole numbers up to `largest` in size, and for each row the scale that restores it."""
+    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12) / largest
+    return (rows / scales).round_(), scales
