@@ -1,7 +1,6 @@
 """Bring an institution's servers in line with its home folder and the ledger, from any state."""
 
 import logging
-import time
 from collections.abc import Callable
 from contextlib import closing
 from typing import TypeVar
@@ -11,6 +10,7 @@ from fedkg.consortium.installation import Installation, installation_of
 from fedkg.consortium.nodes import STORE_PORT, Nodes
 from fedkg.consortium.package import CHAINCODE
 from fedkg.errors import FedkgError, InputError
+from fedkg.retry import not_bad_input, retry
 from fedkg.store.interface import check_writing
 from fedkg.store.s3 import S3Store
 from fedkg_chaincode.fabric.wire import to_arguments
@@ -19,7 +19,9 @@ from fedkg_chaincode.rules.state import Call, canonical
 log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 900
-FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.5, 3.0
+PAUSES_SECONDS = (0.5, 3.0)
+QUIET_SECONDS = 3
+"""Most causes pass sooner, and are not worth reading."""
 
 Result = TypeVar("Result")
 
@@ -63,22 +65,20 @@ def catch_up(nodes: Nodes) -> None:
 
 
 def patiently(nodes: Nodes, awaited: str, attempt: Callable[[], Result]) -> Result:
-    deadline, pause, last_cause = time.monotonic() + PATIENCE_SECONDS, FIRST_PAUSE_SECONDS, ""
-    while True:
-        try:
-            return attempt()
-        except InputError:
-            raise
-        except FedkgError as error:
-            waiting = f"{nodes.home.member} is waiting for {awaited}"
-            if time.monotonic() > deadline:
-                raise FedkgError(f"{waiting}: {error}\nNothing is lost. Run this again later.") from error
-            # Most causes pass within seconds, and are not worth reading.
-            if pause == LONGEST_PAUSE_SECONDS and str(error) != last_cause:
-                last_cause = str(error)
-                log.info("%s: %s", waiting, last_cause)
-        time.sleep(pause)
-        pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+    waiting, last_cause = f"{nodes.home.member} is waiting for {awaited}", ""
+
+    def tell(error: BaseException, seconds: float) -> None:
+        nonlocal last_cause
+        if seconds > QUIET_SECONDS and str(error) != last_cause:
+            last_cause = str(error)
+            log.info("%s: %s", waiting, last_cause)
+
+    try:
+        return retry(attempt, when=not_bad_input, pauses=PAUSES_SECONDS, patience=PATIENCE_SECONDS, tell=tell)
+    except InputError:
+        raise
+    except FedkgError as error:
+        raise FedkgError(f"{waiting}: {error}\nNothing is lost. Run this again later.") from error
 
 
 def _deploy(nodes: Nodes, unless: Installation | None = None) -> Installation:

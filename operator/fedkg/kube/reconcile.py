@@ -20,12 +20,12 @@ from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import to_terms
 from fedkg.member.decide import IDLE_SECONDS, Action, Identity, Send, Stopwatch, Task, Timing, Wait, decide
 from fedkg.member.secret import load_secret
+from fedkg.member.sending import AFTER_REFUSAL_SECONDS, send
 from fedkg_chaincode.rules.records import View
 
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 3.0
-AFTER_REFUSAL_SECONDS = 0.25
 
 
 class Reconciler:
@@ -65,7 +65,7 @@ class Reconciler:
 
         action = self._decide(view, me, plan.takes_part(view, rounds))
         if isinstance(action, Send):
-            if _send(ledger, action):
+            if send(ledger, me.name, action):
                 return 0
             action = Wait(AFTER_REFUSAL_SECONDS, "another member was quicker")
 
@@ -173,14 +173,3 @@ class Reconciler:
         if self._ledger:
             self._ledger.close()
         self._ledger = None
-
-
-def _send(ledger: Ledger, send: Send) -> bool:
-    try:
-        ledger.submit(send.operation, send.arguments)
-    except CallRefused as refusal:
-        if send.operation == "approve":
-            raise
-        log.info("%s was refused: %s", send.operation, refusal)
-        return False
-    return True

@@ -14,15 +14,16 @@ from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import differences, to_terms
 from fedkg.member.decide import Identity, Send, Stopwatch, Task, Wait, decide
 from fedkg.member.runner import MakeLearner, Runner, graph_learner
+from fedkg.member.sending import AFTER_REFUSAL_SECONDS, send
 from fedkg.member.status import describe
+from fedkg.retry import retry
 from fedkg.store.interface import StoreError
 from fedkg.store.weights import Unusable
 from fedkg_chaincode.rules.records import View
 
 log = logging.getLogger(__name__)
 
-FIRST_PAUSE_SECONDS = 0.25
-LONGEST_PAUSE_SECONDS = 10.0
+PAUSES_SECONDS = (0.25, 10.0)
 
 
 def run_member(config: MemberConfig, make_learner: MakeLearner = graph_learner) -> None:
@@ -55,16 +56,13 @@ class _Loop:
         self._last_said = ""
 
     def run(self) -> None:
-        pause = FIRST_PAUSE_SECONDS
-        while True:
-            try:
-                if self._take_turn():
-                    return
-                pause = FIRST_PAUSE_SECONDS
-            except (LedgerUnreachable, StoreError, Unusable) as error:
-                self._say(f"Trying again: {error}", logging.WARNING)
-                time.sleep(pause)
-                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
+        while not retry(
+            self._take_turn,
+            when=lambda error: isinstance(error, LedgerUnreachable | StoreError | Unusable),
+            pauses=PAUSES_SECONDS,
+            tell=lambda error, _: self._say(f"Trying again: {error}", logging.WARNING),
+        ):
+            pass
 
     def _take_turn(self) -> bool:
         """Whether this member's work is over."""
@@ -83,20 +81,14 @@ class _Loop:
                 rest(self._runner.ledger, action, view["head"]["step"])
         return False
 
-    def _send(self, send: Send, view: View) -> None:
+    def _send(self, write: Send, view: View) -> None:
         try:
-            self._runner.ledger.submit(send.operation, send.arguments)
+            if not send(self._runner.ledger, self._me.name, write):
+                self._runner.ledger.wait(AFTER_REFUSAL_SECONDS)
         except CallRefused as refusal:
-            if send.operation == "approve":
-                fields = differences(self._me.terms, view["terms"]) if view["terms"] else []
-                lines = [
-                    f"{self._runner.config.federation}: the ledger refuses these terms: {refusal}.",
-                    *fields,
-                ]
-                raise InputError("\n  ".join(lines)) from None
-            # As a rule another member was quicker, and the next look shows it.
-            log.debug("%s was refused: %s", send.operation, refusal)
-            self._runner.ledger.wait(FIRST_PAUSE_SECONDS)
+            fields = differences(self._me.terms, view["terms"]) if view["terms"] else []
+            lines = [f"{self._runner.config.federation}: the ledger refuses these terms: {refusal}.", *fields]
+            raise InputError("\n  ".join(lines)) from None
 
     def _say(self, message: str, level: int = logging.INFO) -> None:
         if message != self._last_said:

@@ -1,7 +1,6 @@
 """The contract's calls as Fabric transactions."""
 
 import json
-import time
 import uuid
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -16,6 +15,7 @@ from fedkg.ledger.fabric.peers import Peers
 from fedkg.ledger.fabric.profile import read_endpoints
 from fedkg.ledger.interface import Entry, LedgerUnreachable
 from fedkg.manifest.endpoints import FabricLedgerSettings
+from fedkg.retry import retry
 from fedkg_chaincode.fabric.wire import to_arguments
 from fedkg_chaincode.rules.state import Call, canonical
 
@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 20
 COMMIT_SECONDS = 5
 """After this, a transaction is taken for lost, as happens when the Raft leader dies holding it."""
 BLOCKS_AT_ONCE = 100
-FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.01, 1.0
+PAUSES_SECONDS = (0.01, 1.0)
 
 
 class FabricLedger:
@@ -40,20 +40,21 @@ class FabricLedger:
     def submit(self, operation: str, arguments: Mapping[str, object], request_id: str | None = None) -> None:
         """Every try carries the same request id, so the contract applies at most one of them."""
         call = Call(self.member, operation, canonical(arguments), request_id or uuid.uuid4().hex)
-        deadline, pause = time.monotonic() + PATIENCE_SECONDS, FIRST_PAUSE_SECONDS
-        while True:
-            try:
-                code = self._peers.call(partial(self._transact, call))
-            except LedgerUnreachable:
-                if time.monotonic() > deadline:
-                    raise
-                time.sleep(pause)
-                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
-                continue
-            if code == "VALID":
-                return
-            if code != "MVCC_READ_CONFLICT" or time.monotonic() > deadline:
-                raise LedgerUnreachable(f"Fabric found the call to {operation} invalid: {code}")
+
+        def commit() -> str:
+            code = self._peers.call(partial(self._transact, call))
+            if code == "MVCC_READ_CONFLICT":
+                raise LedgerUnreachable(f"Other calls kept changing what the call to {operation} had read.")
+            return code
+
+        code = retry(
+            commit,
+            when=lambda error: isinstance(error, LedgerUnreachable),
+            pauses=PAUSES_SECONDS,
+            patience=PATIENCE_SECONDS,
+        )
+        if code != "VALID":
+            raise LedgerUnreachable(f"Fabric found the call to {operation} invalid: {code}")
 
     def query(self, operation: str, arguments: Mapping[str, object]) -> Any:
         encoded = to_arguments(Call(self.member, operation, canonical(arguments)))
