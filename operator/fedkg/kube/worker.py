@@ -10,6 +10,7 @@ import shutil
 import signal
 import sys
 import time
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NoReturn
@@ -29,6 +30,8 @@ from fedkg.member.decide import Task
 from fedkg.monitoring.monitor import Monitor
 from fedkg.monitoring.runner import MeasuredRunner
 from fedkg.privacy.account import spent_epsilon
+from fedkg.process import tune_process
+from fedkg.retry import not_bad_input, retry
 from fedkg.store.interface import check_writing
 from fedkg.tasks.complete import read_receipt
 from fedkg_chaincode.rules.records import Terms
@@ -38,8 +41,9 @@ log = logging.getLogger(__name__)
 TERMINATION_LOG = Path("/dev/termination-log")
 COMPILED = Path("/opt/compiled")
 """numba's cache from the image's build. It serves a processor of the same kind, from a writable folder."""
-PAUSES_SECONDS = (0.5, 1, 2, 4, 8, 15)
-"""Between tries of a task. After the last, the Job ends, so that status shows the cause."""
+PAUSES_SECONDS = (0.5, 15.0)
+TRIES = 7
+"""Of a task. After the last, the Job ends, so that status shows the cause."""
 
 
 def serve_rounds(runner: MeasuredRunner) -> None:
@@ -72,6 +76,9 @@ def complete(runner: MeasuredRunner) -> None:
 
 def _warm_up(runner: MeasuredRunner, terms: Terms) -> None:
     """Fail now rather than in mid-round. The metrics port opens last, and marks the pod ready."""
+    from fedkg.model.network.device import device
+
+    log.info("Computing on %s.", device())
     check_writing(runner.stores[runner.config.member])
     try:
         for note in unmapped_relations(runner.graph, [each["name"] for each in terms["relations"]]):
@@ -83,15 +90,13 @@ def _warm_up(runner: MeasuredRunner, terms: Terms) -> None:
 
 
 def _perform(runner: MeasuredRunner, task: Task) -> None:
-    for pause in PAUSES_SECONDS:
-        try:
-            return runner.perform(task)
-        except InputError:
-            raise
-        except FedkgError as error:
-            log.warning("Trying again: %s", error)
-            time.sleep(pause)
-    return runner.perform(task)
+    retry(
+        partial(runner.perform, task),
+        when=not_bad_input,
+        pauses=PAUSES_SECONDS,
+        tries=TRIES,
+        tell=lambda error, _: log.warning("Trying again: %s", error),
+    )
 
 
 def _report(output: Path, epsilon: float) -> None:
@@ -114,6 +119,7 @@ def _fail(trouble: Trouble) -> NoReturn:
 
 
 if __name__ == "__main__":
+    tune_process()
     # As a container's first process, Python would ignore the signal.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

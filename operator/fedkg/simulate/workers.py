@@ -16,6 +16,7 @@ from fedkg.errors import FedkgError
 from fedkg.manifest.member import MemberConfig
 from fedkg.member.decide import Task
 from fedkg.member.runner import MakeLearner, Runner
+from fedkg.process import tune_process
 
 # With one thread each, results do not depend on how many cores there are.
 _ONE_THREAD = dict.fromkeys(
@@ -101,4 +102,5 @@ def _serve() -> None:
 
 
 if __name__ == "__main__":
+    tune_process()
     _serve()
