@@ -9,7 +9,7 @@ from fedkg.store.weights import encode
 
 
 class QuickLearner:
-    """Each round, halves the distance to weights that lie near every other member's. Converges in about 7."""
+    """Each round, halves the distance to weights that lie near every other member's."""
 
     def __init__(self, graph, blueprint, private, seed):
         self.graph = graph
@@ -21,14 +21,18 @@ class QuickLearner:
         return Update(moved, len(self.graph.triples))
 
     def score(self, weights, updates):
-        before = self.loss(weights) + 1
-        return {name: Judgement(max(-1.0, 1 - self.loss(each) / before)) for name, each in updates.items()}
+        before = self._gap(weights) + 1
+        return {name: Judgement(max(-1.0, 1 - self._gap(each) / before)) for name, each in updates.items()}
 
     def loss(self, weights):
+        """With a floor, as on a real graph, so that progress comes to an end."""
+        return 1 + self._gap(weights) / sum(array.size for array in weights.values())
+
+    def _gap(self, weights):
         return float(sum(np.square(weights[name] - self.target[name]).sum() for name in weights))
 
     def accuracy(self, weights):
-        return Accuracy(1 / (1 + self.loss(weights)), 1 / (2 + self.loss(weights)))
+        return Accuracy(1 / (1 + self._gap(weights)), 1 / (2 + self._gap(weights)))
 
     def complete(self, weights, decisions=UNDECIDED, progress=None):
         head, relation, tail = self.graph.triples[0]

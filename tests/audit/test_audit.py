@@ -88,7 +88,7 @@ def test_one_changed_row_fails(out):
 
 
 def test_a_false_model_fails_even_if_every_member_signed_it(tmp_path):
-    members = Members(tmp_path).play_until("aggregate")
+    members = Members(tmp_path, maxRounds=1).play_until("aggregate")
     for name in NAMES:
         stores = WeightStores(members.stores, name, members.terms)
         content = {

@@ -51,7 +51,7 @@ def test_acting_as_another_member_is_refused(federation, institutions):
     federation.reach("send update")
     own_files = institutions.network.organisations[HOSTILE].msp
     settings = institutions.ledger_settings("east", federation.chaincode) | {"msp": own_files}
-    update = {"address": publish(federation, HOSTILE, b"weights"), "samples": 1, "norm": 1}
+    update = {"address": publish(federation, HOSTILE, b"weights"), "samples": 1, "norm": 1, "progress": 0}
 
     impostor = FabricLedger(FabricLedgerSettings(**settings), "east")
     with closing(impostor), pytest.raises(CredentialRefused, match="does not accept this identity as east"):
@@ -76,7 +76,12 @@ def test_an_address_outside_the_configured_stores_is_refused(federation, institu
         ({"key": "../fedkg-east/weights"}, "stays inside its store"),
     ]:
         with pytest.raises(CallRefused, match=reason):
-            act(federation, HOSTILE, "update", {"address": address | change, "samples": 1, "norm": 1})
+            act(
+                federation,
+                HOSTILE,
+                "update",
+                {"address": address | change, "samples": 1, "norm": 1, "progress": 0},
+            )
         assert reason in chaincode_log(institutions, HOSTILE).splitlines()[-1]
     assert rejections(federation.finish()) == []
 
@@ -144,7 +149,12 @@ def test_bad_files_of_weights_are_rejected(federation, fastdfs, kind):
     for _, content, stated in files:
         federation.reach("send update")
         address = publish(federation, HOSTILE, content, stated)
-        act(federation, HOSTILE, "update", {"address": address, "samples": 2, "norm": 1_000_000})
+        act(
+            federation,
+            HOSTILE,
+            "update",
+            {"address": address, "samples": 2, "norm": 1_000_000, "progress": 0},
+        )
         federation.reach("see score")
 
     rounds = federation.finish()

@@ -54,7 +54,7 @@ class LedgerCases:
 
         def update(member):
             wait_for_step(driver.ledger(member), 1)
-            content = {"address": address(member, member), "samples": 1, "norm": 1}
+            content = {"address": address(member, member), "samples": 1, "norm": 1, "progress": 0}
             driver.ledger(member).submit("update", {"step": 1, "content": content})
 
         def close(member):

@@ -33,7 +33,7 @@ def read(tmp_path, text):
     [
         ("maxRounds", "maxRound", r"spec\.rules\.maxRound: Extra inputs"),
         ("maxRounds: 5", "maxRounds: 0", "greater than or equal to 1"),
-        ("maxRounds: 5", "version: 2", r"spec\.rules\.version"),
+        ("maxRounds: 5", "version: 3", r"spec\.rules\.version"),
         ("v1alpha1", "v2", "apiVersion"),
         ("south", "north", "'north' is listed 2 times"),
         ("south", '"so\\tuth"', r"spec\.members\.1"),

@@ -117,7 +117,7 @@ def test_a_pickle_is_rejected_with_the_reason_on_record(tmp_path):
     members = Members(tmp_path).play_until("train")
     address = WeightStores(members.stores, "west", members.terms).publish("updates", 1, pickle.dumps([1]))
     members.runners["west"].ledger.submit(
-        "update", {"step": 1, "content": {"address": address, "samples": 1, "norm": 1}}
+        "update", {"step": 1, "content": {"address": address, "samples": 1, "norm": 1, "progress": 0}}
     )
     members.play_until("train", 2)
     verdicts = codes(read_round(members.ledger, 1), "verdicts")

@@ -6,20 +6,24 @@ from fedkg_chaincode.rules import keys, shapes
 from fedkg_chaincode.rules.head import read_head, require_member, require_step
 from fedkg_chaincode.rules.records import OPEN_PHASES, Address, Phase
 from fedkg_chaincode.rules.state import Records, Refused
+from fedkg_chaincode.rules.versions import VERSIONS, Version
 
 
 def update(records: Records, sender: str, arguments: dict[str, Any]) -> None:
-    submission = _act(records, sender, arguments, shapes.SUBMISSION, "a trainer", "train")
+    submission = _act(records, sender, arguments, _version(records).SUBMISSION, "a trainer", "train")
     _require_own_store(submission["address"], sender)
 
 
 def commit(records: Records, sender: str, arguments: dict[str, Any]) -> None:
-    _act(records, sender, arguments, shapes.COMMITMENT, "on the committee", "score")
+    commitment = _act(records, sender, arguments, shapes.COMMITMENT, "on the committee", "score")
+    _version(records).check_ballot_size(records, commitment)
 
 
 def reveal(records: Records, sender: str, arguments: dict[str, Any]) -> None:
     # A ballot that differs from its commitment is set aside at the close, so that it stays on record.
-    _act(records, sender, arguments, shapes.BALLOT, "a scorer with a commitment", "reveal")
+    version = _version(records)
+    ballot = _act(records, sender, arguments, version.BALLOT, "a scorer with a commitment", "reveal")
+    version.check_ballot_size(records, ballot)
 
 
 def aggregate(records: Records, sender: str, arguments: dict[str, Any]) -> None:
@@ -39,7 +43,12 @@ def rejoin(records: Records, sender: str, arguments: dict[str, Any]) -> None:
     """Ask to be counted on again after missing a deadline."""
     require_member(records, sender)
     shapes.record()(arguments, "the arguments")
+    _version(records).check_rejoin(records, sender)
     records.put(keys.comeback(sender), read_head(records)["step"])
+
+
+def _version(records: Records) -> Version:
+    return VERSIONS[read_head(records)["format"]]
 
 
 def _act(

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from fedkg_chaincode.rules.records import Rules, Standing
+from fedkg_chaincode.rules.records import Rules, Standing, Terms
 from fedkg_chaincode.rules.state import digest
-from fedkg_chaincode.rules.trust import SEAT_TRUST
+from fedkg_chaincode.rules.trust import SEAT_TRUST, newcomer
 
 MEMBERS_PER_SEAT = 4
 FEWEST_SEATS = 3
@@ -53,6 +53,12 @@ def elect(
     random = sorted(rest, key=lambda member: (must_rest(member), member not in last_trainers))[: seats // 2]
     trainers = [member for member in eligible if committee_trains or member not in priority + random]
     return Roles(sorted(priority), sorted(random), sorted(trainers))
+
+
+def has_everyone_in_both_roles(terms: Terms) -> bool:
+    """Whether the first election seats every member and has it train, whatever the seed."""
+    roles = elect({member: newcomer() for member in terms["members"]}, 1, "", (), terms["rules"])
+    return len(roles.priority + roles.random) == len(roles.trainers) == len(terms["members"])
 
 
 def _eligible(standings: dict[str, Standing], number: int) -> list[str]:

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from fedkg_chaincode.rules import keys, shapes
-from fedkg_chaincode.rules.head import open_phase, read_head
+from fedkg_chaincode.rules.head import open_phase, read_approved, read_head
 from fedkg_chaincode.rules.records import Head, Round, Terms, majority
 from fedkg_chaincode.rules.rounds import open_round
 from fedkg_chaincode.rules.state import Records, Refused, digest
+from fedkg_chaincode.rules.versions import VERSIONS
 
 FIXED_FIELDS = ("relations", "model", "seed")
 
@@ -15,18 +16,16 @@ FIXED_FIELDS = ("relations", "model", "seed")
 def approve(records: Records, sender: str, arguments: dict[str, Any]) -> None:
     shapes.record(terms=shapes.TERMS)(arguments, "the arguments")
     terms = arguments["terms"]
+    shapes.VERSION(terms["rules"].get("version"), "the arguments.terms.rules.version")
+    version = VERSIONS[terms["rules"]["version"]]
+    version.RULES(terms["rules"], "the arguments.terms.rules")
     if terms["members"] != sorted(set(terms["members"])):
         raise Refused("the members must be sorted and distinct")
     if sender not in terms["members"] and records.get(keys.duty(sender)) is None:
         raise Refused(f"{sender} is not a member of this federation, nor listed in these terms")
     if in_force := records.get(keys.terms(read_head(records)["terms"])):
-        for field in FIXED_FIELDS:
-            if terms[field] != in_force[field]:
-                raise Refused(
-                    f"{field} cannot change once a federation is founded, because its weights depend on it"
-                )
-    # Written without a look first: founders who approve the same terms at once must not conflict.
-    records.put(keys.terms(digest(terms)), terms)
+        _require_successor(terms, in_force)
+    version.keep_proposal(records, sender, terms)
     records.put(keys.approval(sender), digest(terms))
 
 
@@ -34,9 +33,10 @@ def adopt(records: Records, sender: str, arguments: dict[str, Any]) -> None:
     """Put approved terms in force, and hold an election under them."""
     shapes.record(terms=shapes.SHA256, now=shapes.TIME)(arguments, "the arguments")
     head = read_head(records)
-    proposed: Terms | None = records.get(keys.terms(arguments["terms"]))
-    if proposed is None or arguments["terms"] == head["terms"]:
-        raise Refused("these terms are in force already, or nobody has approved them")
+    stored: Terms | None = records.get(keys.terms(arguments["terms"]))
+    proposed = stored or read_approved(records, sender)
+    if proposed is None or digest(proposed) != arguments["terms"] or arguments["terms"] == head["terms"]:
+        raise Refused(f"these terms are in force already, or {sender} has not approved them")
     if not is_between_rounds(head):
         raise Refused(f"wrong phase: terms change between rounds, and the federation is in {head['phase']}")
     in_force: Terms | None = records.get(keys.terms(head["terms"]))
@@ -47,7 +47,12 @@ def adopt(records: Records, sender: str, arguments: dict[str, Any]) -> None:
     approvals = {member: records.get(keys.approval(member)) for member in concerned}
     if awaited := awaited_approvals(members, proposed, approvals):
         raise Refused(f"these terms still need approval from {', '.join(awaited)}")
+    if in_force:
+        _require_successor(proposed, in_force)
 
+    if not stored:
+        records.put(keys.terms(arguments["terms"]), proposed)
+    head["format"] = proposed["rules"]["version"]
     for member in concerned:
         records.put(keys.duty(member), 0 if member in proposed["members"] else None)
     head.update({"terms": arguments["terms"], "opened_by": sender, "opened_at": arguments["now"]})
@@ -58,6 +63,16 @@ def adopt(records: Records, sender: str, arguments: dict[str, Any]) -> None:
         open_round(records, head, proposed, previous, head["round"] + 1)
     else:
         open_phase(records, head, previous, "finished", [])
+
+
+def _require_successor(terms: Mapping[str, Any], in_force: Mapping[str, Any]) -> None:
+    for field in FIXED_FIELDS:
+        if terms[field] != in_force[field]:
+            raise Refused(
+                f"{field} cannot change once a federation is founded, because its weights depend on it"
+            )
+    if terms["rules"]["version"] < in_force["rules"]["version"]:
+        raise Refused(f"rules.version cannot go back from {in_force['rules']['version']}")
 
 
 def is_between_rounds(head: Head) -> bool:

@@ -3,19 +3,35 @@
 from typing import Any
 
 from fedkg_chaincode.rules import keys
-from fedkg_chaincode.rules.records import FORMAT, Head, Phase, Round
+from fedkg_chaincode.rules.records import RULES_VERSION, Head, Phase, Round, Terms
 from fedkg_chaincode.rules.state import Records, Refused
 
 
 def read_head(records: Records) -> Head:
     head: Head = records.get(keys.HEAD) or Head(
-        format=FORMAT, step=0, round=0, attempt=0, phase="founding", terms="", opened_by="", opened_at=0
+        format=RULES_VERSION,
+        step=0,
+        round=0,
+        attempt=0,
+        phase="founding",
+        terms="",
+        opened_by="",
+        opened_at=0,
     )
-    if head["format"] > FORMAT:
+    if head["format"] > RULES_VERSION:
         raise Refused(
-            f"the ledger is in format {head['format']}, and this contract reads {FORMAT}; upgrade it"
+            f"the ledger is in format {head['format']}, and this contract reads {RULES_VERSION}; upgrade it"
         )
     return head
+
+
+def read_approved(records: Records, member: str) -> Terms | None:
+    """The terms that `member` last approved."""
+    digest = records.get(keys.approval(member))
+    approved: Terms | None = digest and (
+        records.get(keys.terms(digest)) or records.get(keys.proposal(member))
+    )
+    return approved
 
 
 def require_member(records: Records, sender: str) -> int:

@@ -15,6 +15,14 @@ def approval(member: str) -> str:
     return f"approval/{member}"
 
 
+def proposal(member: str) -> str:
+    return f"proposal/{member}"
+
+
+def approval_count(member: str) -> str:
+    return f"approvals/{member}"
+
+
 def duty(member: str) -> str:
     """The last step at which a member was due, or null for anyone who is not a member."""
     return f"duty/{member}"

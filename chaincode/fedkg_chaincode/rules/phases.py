@@ -29,9 +29,10 @@ from fedkg_chaincode.rules.records import (
     committee,
     majority,
 )
-from fedkg_chaincode.rules.rounds import end_round, enough_updates, plan_aggregate
+from fedkg_chaincode.rules.rounds import end_round, enough_updates, hold_election
 from fedkg_chaincode.rules.state import Records, Refused, digest
 from fedkg_chaincode.rules.verdicts import judge
+from fedkg_chaincode.rules.versions import VERSIONS
 
 
 def ballot_digest(scorer: str, step: int, ballot: Ballot) -> str:
@@ -98,6 +99,7 @@ class _PhaseEnd:
         for trainer, submission in submissions.items():
             self.round["stated_norms"][trainer] = submission["norm"]
             self.round["stated_samples"][trainer] = submission["samples"]
+            self._note_progress(trainer, submission.get("progress"))
         scorers = self._present(committee(self.round))
         if submissions and scorers:
             self._open("score", scorers)
@@ -125,6 +127,7 @@ class _PhaseEnd:
                 )
             else:
                 ballots[scorer] = ballot
+                self._note_progress(scorer, ballot.get("progress") if self.round["trainers"] else None)
         for scorer, accused in colluding_ballots(self.round, ballots).items():
             del ballots[scorer]
             self._offence(
@@ -135,12 +138,15 @@ class _PhaseEnd:
     def _judge(self, ballots: dict[str, Ballot]) -> None:
         round_, rules = self.round, self.terms["rules"]
         round_["seed"] = digest([round_["seed"], [ballot["salt"] for ballot in ballots.values()]])
+        if not round_["trainers"]:
+            hold_election(self.records, self.head, self.terms, round_, [])
+            return
         judge(round_, self.head["attempt"], ballots, rules)
         passed = {update["member"] for update in round_["accepted"]}
         retrainers = self._present([trainer for trainer in round_["trainers"] if trainer not in passed])
         seated = committee(round_)
         if len(passed) >= enough_updates(round_, rules):
-            round_["plan"] = plan_aggregate(round_, rules)
+            round_["plan"] = VERSIONS[self.head["format"]].plan(round_, rules)
             drawn = [
                 member for member in shuffled(self.terms["members"], round_["seed"]) if member not in seated
             ]
@@ -178,6 +184,10 @@ class _PhaseEnd:
             self._open("recount", present if len(present) >= majority(members) else members)
             return
         end_round(self.records, self.head, self.terms, self.round)
+
+    def _note_progress(self, member: str, progress: int | None) -> None:
+        if progress is not None:
+            self.round["optimiser"]["reports"][member] = progress
 
     def _panel_size(self) -> int:
         return len(committee(self.round)) + self.terms["rules"]["extraAggregators"]

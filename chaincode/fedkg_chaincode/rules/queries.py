@@ -3,7 +3,7 @@
 from typing import Any
 
 from fedkg_chaincode.rules import keys, shapes
-from fedkg_chaincode.rules.head import has_returned, read_acts, read_expiries, read_head
+from fedkg_chaincode.rules.head import has_returned, read_acts, read_approved, read_expiries, read_head
 from fedkg_chaincode.rules.records import Head, Round, Terms, View
 from fedkg_chaincode.rules.state import Records, Refused
 
@@ -25,9 +25,10 @@ def view(records: Records, sender: str, arguments: dict[str, Any]) -> View:
     terms: Terms | None = records.get(keys.terms(head["terms"]))
     current: Round | None = records.get(keys.round_(head["round"]))
     members = terms["members"] if terms else []
-    own: Terms | None = records.get(keys.terms(records.get(keys.approval(sender)) or ""))
+    own = read_approved(records, sender)
     concerned = sorted({sender, *members, *(own["members"] if own else [])})
     approvals = {member: digest for member in concerned if (digest := records.get(keys.approval(member)))}
+    proposers = {digest: member for member, digest in approvals.items() if digest != head["terms"]}
     return View(
         head=head,
         terms=terms,
@@ -36,8 +37,9 @@ def view(records: Records, sender: str, arguments: dict[str, Any]) -> View:
         expired=read_expiries(records, head["step"], members),
         approvals=approvals,
         proposals={
-            digest: records.get(keys.terms(digest))
-            for digest in sorted({*approvals.values()} - {head["terms"]})
+            digest: proposed
+            for digest, member in proposers.items()
+            if (proposed := read_approved(records, member))
         },
         returned=[member for member in current["standings"] if has_returned(records, current, member)]
         if current

@@ -1,16 +1,17 @@
 """The records on the ledger. Every fraction is a whole number of millionths."""
 
+from collections.abc import Iterable
 from typing import Any, Literal, NotRequired, TypedDict
 
-FORMAT = 1
-"""Version of the keys and records."""
-RULES_VERSION = 1
-"""Version of the election, verdict and trust rules. Terms name theirs, so old history can be replayed."""
+RULES_VERSION = 2
+"""The latest version of the rules, keys and records. Terms name theirs, so old history can be replayed."""
 ONE = 1_000_000
 
 Phase = Literal["founding", "train", "score", "reveal", "aggregate", "recount", "finished"]
 OPEN_PHASES: tuple[Phase, ...] = ("train", "score", "reveal", "aggregate", "recount")
-Fault = Literal["unavailable", "wrong-size", "wrong-digest", "malformed", "misshapen", "non-finite"]
+Fault = Literal[
+    "unavailable", "wrong-size", "wrong-digest", "malformed", "misshapen", "non-finite", "false-norm"
+]
 Finding = Literal[
     "harmful", "reversed", "opposed", "shifted", "swollen", "forcing", "untrained", "duplicated"
 ]
@@ -35,6 +36,12 @@ class Rules(TypedDict):
     workSeconds: int
     revealSeconds: int
     retainRounds: int
+    serverRate: int
+    """This and the fields below are absent from terms of version 1."""
+    serverMomentum: int
+    minProgress: int
+    patience: int
+    rateDecay: int
 
 
 class Terms(TypedDict):
@@ -49,6 +56,7 @@ class Head(TypedDict):
     """Where the federation stands. Small, because every transaction reads it."""
 
     format: int
+    """The version of the rules in force."""
     step: int
     """Counts phases from the founding. A call names its step, so a late one cannot land in a later phase."""
     round: int
@@ -73,7 +81,9 @@ class Submission(TypedDict):
     address: Address
     samples: int
     norm: int
-    """Distance from the global model, as the trainer states it."""
+    """Distance from the global model, as the trainer states it. Scorers measure it."""
+    progress: NotRequired[int | None]
+    """As in a ballot. None from a trainer that has a seat too."""
 
 
 class Commitment(TypedDict):
@@ -90,6 +100,8 @@ class Ballot(TypedDict):
     faults: dict[str, Fault]
     copies: dict[str, str]
     """For each scored trainer, the key of the scorer's own copy of its update."""
+    progress: NotRequired[int]
+    """The relative fall of the scorer's validation loss, from the best global model to the round's base."""
 
 
 class Aggregate(TypedDict):
@@ -111,6 +123,9 @@ class Standing(TypedDict):
     """The step whose deadline it missed, or 0. Nobody waits for a member that is away."""
     spoilt_ballots: NotRequired[int]
     """Its latest terms in a row in which it withheld or falsified a ballot, if there are any."""
+    norm: NotRequired[int]
+    """Of its latest update that was scored, in a round that had enough."""
+    samples: NotRequired[int]
 
 
 class Verdict(TypedDict):
@@ -141,6 +156,10 @@ class Plan(TypedDict):
 
     shares: dict[str, int]
     max_norm: int
+    step_factor: NotRequired[int]
+    """Multiplies the averaged step. 1 if absent."""
+    momentum_factor: NotRequired[int]
+    """Multiplies the step from the previous global model to the base. 0 if absent."""
 
 
 class GlobalModel(TypedDict):
@@ -148,6 +167,22 @@ class GlobalModel(TypedDict):
     addresses: list[Address]
     """One for each aggregator that reached this result."""
     change: int
+
+
+class Optimiser(TypedDict):
+    """The server optimiser's state. A model that is None is the initial weights."""
+
+    best: GlobalModel | None
+    """The model from which progress is measured."""
+    previous: GlobalModel | None
+    """The model before the round's base. The base itself after a reset, which leaves no momentum."""
+    rate: int
+    stalled: int
+    """Rounds in a row without progress."""
+    reports: dict[str, int]
+    """The progress that each member reports in this round."""
+    progress: int | None
+    """Their median, once the round has enough updates. None while the base is the best model."""
 
 
 class Incident(TypedDict):
@@ -159,12 +194,13 @@ class Incident(TypedDict):
 class Round(TypedDict):
     number: int
     age: int
-    """Global models made since the founding, the last newcomer or a reopening. Steps shrink with it."""
+    """Global models made since the founding, the last newcomer or a reopening."""
     terms: str
     seed: str
     priority: list[str]
     random: list[str]
     trainers: list[str]
+    """Empty, like the seats, while the members make the seed of the first election."""
     due: list[str]
     """Who is to act in the open phase."""
     standings: dict[str, Standing]
@@ -178,6 +214,8 @@ class Round(TypedDict):
     stated_samples: dict[str, int]
     verdicts: list[Verdict]
     accepted: list[LocalUpdate]
+    optimiser: NotRequired[Optimiser]
+    """Absent under version 1."""
     plan: Plan | None
     model: GlobalModel | None
     incidents: list[Incident]
@@ -213,6 +251,11 @@ def latest_model(round_: Round) -> GlobalModel | None:
 
 def majority(members: list[str]) -> int:
     return len(members) // 2 + 1
+
+
+def median(values: Iterable[int]) -> int:
+    ordered = sorted(values)
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) // 2
 
 
 def decimal(millionths: int) -> str:

@@ -1,28 +1,28 @@
-"""Open a round, plan its aggregate, and end it."""
+"""Open a round, hold its election, and end it."""
 
 from copy import deepcopy
-from statistics import median_high, median_low
 
 from fedkg_chaincode.rules import keys, trust
 from fedkg_chaincode.rules.election import elect
 from fedkg_chaincode.rules.head import open_phase
-from fedkg_chaincode.rules.records import ONE, Head, Plan, Round, Rules, Terms, committee, latest_model
-from fedkg_chaincode.rules.state import Records, digest
+from fedkg_chaincode.rules.records import ONE, Head, Round, Rules, Terms, committee, latest_model
+from fedkg_chaincode.rules.state import Records
+from fedkg_chaincode.rules.versions import VERSIONS
 
 
 def open_round(records: Records, head: Head, terms: Terms, previous: Round | None, number: int) -> None:
     known = deepcopy(previous["standings"]) if previous else {}
     standings = {member: known.get(member) or trust.newcomer() for member in terms["members"]}
-    seed = digest([previous["seed"] if previous else head["terms"], number])
-    roles = elect(standings, number, seed, set(previous["trainers"] if previous else ()), terms["rules"])
+    version = VERSIONS[head["format"]]
+    seed = version.seed(head, terms, previous, number)
     round_ = Round(
         number=number,
         age=_age(previous, terms),
         terms=head["terms"],
-        seed=seed,
-        priority=roles.priority,
-        random=roles.random,
-        trainers=roles.trainers,
+        seed=seed or head["terms"],
+        priority=[],
+        random=[],
+        trainers=[],
         due=[],
         standings=standings,
         ws=previous["ws"] if previous else ONE // 2,
@@ -38,7 +38,20 @@ def open_round(records: Records, head: Head, terms: Terms, previous: Round | Non
         incidents=[],
         outcome="open",
     )
+    version.begin(round_, previous)
     head["round"], head["attempt"] = number, 1
+    if seed:
+        hold_election(records, head, terms, round_, previous["trainers"] if previous else [])
+    else:
+        # Every member commits to an empty ballot and reveals it, for the sake of its salt.
+        open_phase(records, head, round_, "score", terms["members"])
+
+
+def hold_election(
+    records: Records, head: Head, terms: Terms, round_: Round, last_trainers: list[str]
+) -> None:
+    roles = elect(round_["standings"], round_["number"], round_["seed"], set(last_trainers), terms["rules"])
+    round_["priority"], round_["random"], round_["trainers"] = roles
     open_phase(records, head, round_, "train", roles.trainers)
 
 
@@ -57,36 +70,13 @@ def enough_updates(round_: Round, rules: Rules) -> int:
     return min(rules["enoughUpdates"], trainers) or trainers // 3 + 1
 
 
-def plan_aggregate(round_: Round, rules: Rules) -> Plan:
-    """The limits come from rejected trainers too, so that a captured committee cannot move them. Only
-    repeated offenders have no say."""
-    accepted, norms = [update["member"] for update in round_["accepted"]], round_["stated_norms"]
-    heard = {*accepted, *(each for each in norms if round_["standings"][each]["trust"] >= trust.HEARD_TRUST)}
-    most_samples = median_low(round_["stated_samples"][each] for each in heard) * rules["sampleLimit"] // ONE
-    return Plan(
-        shares={
-            update["member"]: min(update["samples"], most_samples)
-            * max(1, round_["standings"][update["member"]]["trust"] * update["merit"] // ONE)
-            for update in round_["accepted"]
-        },
-        max_norm=median_low(norms[each] for each in heard) * rules["normLimit"] // ONE,
-    )
-
-
-def _has_converged(round_: Round, change: int, rules: Rules) -> bool:
-    """A model that the norm limit held still has not: half of the trainers can set that limit to 0."""
-    assert round_["plan"] is not None
-    limit, threshold = round_["plan"]["max_norm"], rules["convergenceThreshold"]
-    typical = median_high(round_["stated_norms"][update["member"]] for update in round_["accepted"])
-    return change * typical < threshold * limit if typical > limit else change < threshold
-
-
 def end_round(records: Records, head: Head, terms: Terms, round_: Round) -> None:
     rules, model = terms["rules"], round_["model"]
     if model is None:
         round_["outcome"] = "abandoned"
     else:
-        round_["outcome"] = "converged" if _has_converged(round_, model["change"], rules) else "aggregated"
+        converged = VERSIONS[head["format"]].has_converged(round_, model["change"], rules)
+        round_["outcome"] = "converged" if converged else "aggregated"
     seated = set(committee(round_))
     for member, standing in round_["standings"].items():
         standing["terms"] = standing["terms"] + 1 if member in seated else 0

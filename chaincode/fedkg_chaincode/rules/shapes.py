@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, get_args
 
-from fedkg_chaincode.rules.records import ONE, RULES_VERSION, Fault, Finding, Rules
+from fedkg_chaincode.rules.records import ONE, RULES_VERSION, Fault, Finding
 from fedkg_chaincode.rules.state import Refused
 
 MAX_MEMBERS = 500
@@ -66,6 +66,10 @@ def by_name(shape: Shape) -> Shape:
     return check
 
 
+def nullable(shape: Shape) -> Shape:
+    return lambda value, name: None if value is None else shape(value, name)
+
+
 def _setting(value: Any, name: str) -> None:
     (NAME if isinstance(value, str) else integer())(value, name)
 
@@ -75,28 +79,34 @@ SHA256 = text("[0-9a-f]{64}", "64 hexadecimal digits")
 KEY = text(KEY_PATTERN, "a relative path of letters, digits and ._- that stays inside its store")
 TIME = integer(0, 2**35)
 ADDRESS = record(store=NAME, key=KEY, sha256=SHA256, size=integer(1))
-SUBMISSION = record(address=ADDRESS, samples=integer(1, 10**10), norm=integer(0, MAX_NORM))
+SUBMISSION_FIELDS = {"address": ADDRESS, "samples": integer(1, 10**10), "norm": integer(0, MAX_NORM)}
 COMMITMENT = record(digest=SHA256, sealed=text("[A-Za-z0-9+/=]*", "base64"))
-BALLOT = record(
-    salt=SHA256,
-    scores=by_name(integer(-ONE, ONE)),
-    findings=by_name(text("|".join(get_args(Finding)), "a known finding")),
-    faults=by_name(text("|".join(get_args(Fault)), "a known fault")),
-    copies=by_name(KEY),
-)
+BALLOT_FIELDS = {
+    "salt": SHA256,
+    "scores": by_name(integer(-ONE, ONE)),
+    "findings": by_name(text("|".join(get_args(Finding)), "a known finding")),
+    "faults": by_name(text("|".join(get_args(Fault)), "a known fault")),
+    "copies": by_name(KEY),
+}
 AGGREGATE = record(address=ADDRESS, change=integer())
+VERSION = integer(1, RULES_VERSION)
+RULE_FIELDS = {
+    "version": VERSION,
+    **dict.fromkeys(
+        ("maxRounds", "seats", "minTrainers", "maxConsecutiveTerms", "maxAttempts"), integer(1, 1000 * ONE)
+    ),
+    **dict.fromkeys(("workSeconds", "revealSeconds", "retainRounds"), integer(1, 1000 * ONE)),
+    **dict.fromkeys(
+        ("convergenceThreshold", "enoughUpdates", "maxBias", "suspensionRounds", "extraAggregators"),
+        integer(0, ONE),
+    ),
+    **dict.fromkeys(("normLimit", "sampleLimit"), integer(ONE, 1000 * ONE)),
+}
+"""The rules that every version has."""
 TERMS = record(
     members=list_of(NAME, 2, MAX_MEMBERS),
     relations=list_of(record(name=NAME, acyclic=integer(0, 1), symmetric=integer(0, 1)), 1, MAX_RELATIONS),
     model=by_name(_setting),
     seed=integer(),
-    rules=record(
-        **dict.fromkeys(Rules.__annotations__, integer(1, 1000 * ONE))
-        | dict.fromkeys(
-            ("convergenceThreshold", "enoughUpdates", "maxBias", "suspensionRounds", "extraAggregators"),
-            integer(0, ONE),
-        )
-        | dict.fromkeys(("normLimit", "sampleLimit"), integer(ONE, 1000 * ONE))
-        | {"version": integer(1, RULES_VERSION)}
-    ),
+    rules=by_name(integer()),
 )

@@ -1,12 +1,10 @@
 """The trust table. Trust is earned slowly and lost quickly, in training and in scoring alike."""
 
-from fedkg_chaincode.rules.records import Incident, Round, Rules, Standing, committee, decimal
+from fedkg_chaincode.rules.records import ONE, Incident, Round, Rules, Standing, committee, decimal
 
 FIRST_TRUST = 500_000
 SEAT_TRUST = 400_000
 """Below this a member still trains, and has no seat."""
-HEARD_TRUST = SEAT_TRUST * 2 // 3
-"""One penalty below a seat. Under this, a rejected trainer's figures do not count toward the limits."""
 SUSPENSION_TRUST = 200_000
 PROBATION_TRUST = 250_000
 """After a suspension: one more offence suspends again, and two accepted updates earn back a seat."""
@@ -38,6 +36,15 @@ def penalise_minority(round_: Round, failed: list[str], among: int) -> None:
     if 2 * len(failed) <= among:
         for member in failed:
             penalise(round_, member)
+
+
+def shares(round_: Round, most_samples: int) -> dict[str, int]:
+    """Each accepted update's weight in the average."""
+    return {
+        update["member"]: min(update["samples"], most_samples)
+        * max(1, round_["standings"][update["member"]]["trust"] * update["merit"] // ONE)
+        for update in round_["accepted"]
+    }
 
 
 def report(round_: Round, member: str, code: str, reason: str) -> None:

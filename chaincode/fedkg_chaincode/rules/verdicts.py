@@ -1,7 +1,6 @@
 """Turn the committee's ballots into a verdict on each update, and adapt ws, bs and trust."""
 
 from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from fedkg_chaincode.rules import trust
@@ -16,6 +15,7 @@ from fedkg_chaincode.rules.records import (
     Verdict,
     committee,
     decimal,
+    median,
 )
 
 WS_RANGE = (ONE // 4, 3 * ONE // 4)
@@ -28,6 +28,7 @@ FAULT_REASONS: dict[Fault, str] = {
     "malformed": "The file is not a safetensors file of weights",
     "misshapen": "The tensors do not have the agreed names, shapes and type",
     "non-finite": "The weights hold NaN, infinite or absurdly large values",
+    "false-norm": "The update is not of the stated length",
 }
 FINDING_REASONS: dict[Finding, str] = {
     "harmful": "It raises the loss far more than the round's typical update does",
@@ -50,11 +51,6 @@ class Tally(NamedTuple):
     """ws * sf + (1 - ws) * sr, before the bias."""
     is_split: bool
     """Over a third of the votes lie a whole point above as many others."""
-
-
-def median(values: Iterable[int]) -> int:
-    ordered = sorted(values)
-    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) // 2
 
 
 def judge(round_: Round, attempt: int, ballots: dict[str, Ballot], rules: Rules) -> None:

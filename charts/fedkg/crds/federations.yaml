@@ -93,68 +93,77 @@ spec:
                 description: The shared model's settings.
                 properties:
                   version:
-                    default: 2
-                    description: Version of the model. 1 reads no meaning, type or level.
+                    description: Version of the model. 1 reads no meaning, type or level. If omitted, the value
+                      in force, or 2 in a new federation.
                     maximum: 2
                     minimum: 1
                     type: integer
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the shared weights depend on it
                   width:
-                    default: 64
-                    description: Size of the context and path vectors.
+                    description: Size of the context and path vectors. If omitted, the value in force, or 64 in
+                      a new federation.
                     maximum: 512
                     minimum: 8
                     type: integer
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the shared weights depend on it
                   contextHops:
-                    default: 3
-                    description: Steps of message passing.
+                    description: Steps of message passing. If omitted, the value in force, or 3 in a new federation.
                     maximum: 4
                     minimum: 1
                     type: integer
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the shared weights depend on it
                   pathLength:
-                    default: 3
-                    description: Most links in a relation path.
+                    description: Most links in a relation path. If omitted, the value in force, or 3 in a new federation.
                     maximum: 4
                     minimum: 1
                     type: integer
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the shared weights depend on it
                   localEpochs:
-                    default: 2
-                    description: Passes a trainer makes over its graph in a round.
+                    description: Passes a trainer makes over its graph in a round. If omitted, the value in force,
+                      or 2 in a new federation.
                     maximum: 50
                     minimum: 0
                     type: integer
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the shared weights depend on it
                   sharing:
-                    default: patterns
-                    description: 'What members teach each other: how links arise, or also which topics link to which.'
+                    description: 'What members teach each other: how links arise, or also which topics link to which.
+                      If omitted, the value in force, or patterns in a new federation.'
                     enum:
                     - patterns
                     - content
                     type: string
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the shared weights depend on it
                   encoder:
-                    default: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-                    description: The sentence encoder on Hugging Face, or none.
+                    description: The sentence encoder on Hugging Face, or none. If omitted, the value in force,
+                      or sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 in a new federation.
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the shared weights depend on it
                   encoderRevision:
-                    default: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
-                    description: The encoder's commit on Hugging Face.
+                    description: The encoder's commit on Hugging Face. If omitted, the value in force, or e8f8c211226b894fcb81acc59f3b34ba3efd5f42
+                      in a new federation.
                     minLength: 1
                     type: string
+                    x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change, because the shared weights depend on it
                 type: object
-                default:
-                  version: 2
-                  width: 64
-                  contextHops: 3
-                  pathLength: 3
-                  localEpochs: 2
-                  sharing: patterns
-                  encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-                  encoderRevision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
-                x-kubernetes-validations:
-                - rule: self == oldSelf
-                  message: cannot change, because the shared weights depend on it
               seed:
-                default: 0
-                description: Seed of the initial weights.
+                description: Seed of the initial weights. If omitted, the value in force, or 0 in a new federation.
                 maximum: 2147483647
                 minimum: 0
                 type: integer
@@ -164,120 +173,132 @@ spec:
               rules:
                 properties:
                   version:
-                    default: 1
-                    description: Version of the contract's rules.
-                    maximum: 1
+                    description: Version of the contract's rules. If omitted, the value in force, or 2 in a new
+                      federation.
+                    maximum: 2
                     minimum: 1
                     type: integer
                   maxRounds:
-                    default: 30
-                    description: Stop after this round at the latest.
+                    description: Stop after this round at the latest. If omitted, the value in force, or 30 in a
+                      new federation.
                     maximum: 10000
                     minimum: 1
                     type: integer
                   convergenceThreshold:
-                    default: 0.01
-                    description: The model is final once a round moves its weights by less than this share.
+                    description: The model is final once a round moves its weights by less than this share, on a
+                      plateau or for the third time in a row. If omitted, the value in force, or 0.01 in a new federation.
                     maximum: 1
                     minimum: 0
                     type: number
                   seats:
-                    default: 5
                     description: Most seats in each half of the committee. A half has one for every four members,
-                      and at least three. A committee that trains too has all of them.
+                      and at least three. A committee that trains too has all of them. If omitted, the value in
+                      force, or 5 in a new federation.
                     maximum: 50
                     minimum: 1
                     type: integer
                   minTrainers:
-                    default: 8
-                    description: The committee trains too when fewer trainers than this would be left.
+                    description: The committee trains too when fewer trainers than this would be left. If omitted,
+                      the value in force, or 8 in a new federation.
                     maximum: 500
                     minimum: 1
                     type: integer
                   maxConsecutiveTerms:
-                    default: 2
-                    description: Rounds in a row on the committee before a member must step down.
+                    description: Rounds in a row on the committee before a member must step down. If omitted, the
+                      value in force, or 2 in a new federation.
                     maximum: 100
                     minimum: 1
                     type: integer
                   enoughUpdates:
-                    default: 0
                     description: Accepted updates needed to aggregate. 0 means more than a third of the trainers'.
+                      If omitted, the value in force, or 0 in a new federation.
                     maximum: 500
                     minimum: 0
                     type: integer
                   maxAttempts:
-                    default: 3
-                    description: Times a round may train before it is abandoned.
+                    description: Times a round may train before it is abandoned. If omitted, the value in force,
+                      or 3 in a new federation.
                     maximum: 10
                     minimum: 1
                     type: integer
                   maxBias:
-                    default: 0.1
-                    description: Upper bound of the score bias bs.
+                    description: Upper bound of the score bias bs. If omitted, the value in force, or 0.1 in a new
+                      federation.
                     maximum: 1
                     minimum: 0
                     type: number
                   normLimit:
-                    default: 1.5
-                    description: Updates are shortened to this multiple of the median norm.
+                    description: Updates are shortened to this multiple of the median norm. If omitted, the value
+                      in force, or 1.5 in a new federation.
                     maximum: 1000
                     minimum: 1
                     type: number
                   sampleLimit:
-                    default: 2
-                    description: Sample counts are capped at this multiple of the median count.
+                    description: Sample counts are capped at this multiple of the median count. If omitted, the
+                      value in force, or 2 in a new federation.
                     maximum: 1000
                     minimum: 1
                     type: number
                   suspensionRounds:
-                    default: 3
-                    description: Rounds of a first suspension. The nth lasts n times as long.
+                    description: Rounds of a first suspension. The nth lasts n times as long. If omitted, the value
+                      in force, or 3 in a new federation.
                     maximum: 1000
                     minimum: 0
                     type: integer
                   extraAggregators:
-                    default: 4
-                    description: Members drawn to compute the aggregate beside the committee.
+                    description: Members drawn to compute the aggregate beside the committee. If omitted, the value
+                      in force, or 4 in a new federation.
                     maximum: 500
                     minimum: 0
                     type: integer
                   workSeconds:
-                    default: 1800
-                    description: Deadline for training, for scoring and for aggregating.
+                    description: Deadline for training, for scoring and for aggregating. If omitted, the value in
+                      force, or 1800 in a new federation.
                     maximum: 2592000
                     minimum: 1
                     type: integer
                   revealSeconds:
-                    default: 120
-                    description: Deadline for revealing scores.
+                    description: Deadline for revealing scores. If omitted, the value in force, or 120 in a new
+                      federation.
                     maximum: 2592000
                     minimum: 1
                     type: integer
                   retainRounds:
-                    default: 30
                     description: Updates of this many latest rounds stay in storage. Global models always stay.
+                      If omitted, the value in force, or 30 in a new federation.
                     maximum: 10000
                     minimum: 2
                     type: integer
+                  serverRate:
+                    description: Multiplies the averaged step. If omitted, the value in force, or 1 in a new federation.
+                    maximum: 100
+                    minimum: 0.001
+                    type: number
+                  serverMomentum:
+                    description: The share of the last round's step that is taken again. If omitted, the value in
+                      force, or 0.5 in a new federation.
+                    maximum: 0.99
+                    minimum: 0
+                    type: number
+                  minProgress:
+                    description: The least relative fall in the members' validation loss that counts as progress.
+                      If omitted, the value in force, or 0.005 in a new federation.
+                    maximum: 1
+                    minimum: 1.0e-06
+                    type: number
+                  patience:
+                    description: Rounds in a row without progress before steps shrink. If omitted, the value in
+                      force, or 2 in a new federation.
+                    maximum: 1000
+                    minimum: 0
+                    type: integer
+                  rateDecay:
+                    description: Multiplies the steps in each further such round. If omitted, the value in force,
+                      or 0.3 in a new federation.
+                    maximum: 0.99
+                    minimum: 0.001
+                    type: number
                 type: object
-                default:
-                  version: 1
-                  maxRounds: 30
-                  convergenceThreshold: 0.01
-                  seats: 5
-                  minTrainers: 8
-                  maxConsecutiveTerms: 2
-                  enoughUpdates: 0
-                  maxAttempts: 3
-                  maxBias: 0.1
-                  normLimit: 1.5
-                  sampleLimit: 2.0
-                  suspensionRounds: 3
-                  extraAggregators: 4
-                  workSeconds: 1800
-                  revealSeconds: 120
-                  retainRounds: 30
                 description: Elections, verdicts, deadlines and retention.
             required:
             - members

@@ -31,8 +31,14 @@ def federation_crd() -> Schema:
         "!(self.acyclic && self.symmetric)",
         "a relation cannot be both acyclic and symmetric",
     )
-    for name in ("relations", "model", "seed"):
-        _require(fields[name], "self == oldSelf", "cannot change, because the shared weights depend on it")
+    settings = [*fields["model"]["properties"].values(), *fields["rules"]["properties"].values()]
+    # The API server would fill in a default on every read, where the value in force is wanted.
+    for field in (fields["model"], fields["rules"], fields["seed"], *settings):
+        default = field.pop("default")
+        if field["type"] != "object":
+            field["description"] += f" If omitted, the value in force, or {default} in a new federation."
+    for field in (fields["relations"], fields["seed"], *fields["model"]["properties"].values()):
+        _require(field, "self == oldSelf", "cannot change, because the shared weights depend on it")
     root = _root("This institution's consent to a federation's terms.", spec, FederationStatus)
     _require(
         root,

@@ -34,7 +34,8 @@ class Rules(Section):
         default=0.01,
         ge=0,
         le=1,
-        description="The model is final once a round moves its weights by less than this share.",
+        description="The model is final once a round moves its weights by less than this share, "
+        "on a plateau or for the third time in a row.",
     )
     seats: int = Field(
         default=5,
@@ -92,6 +93,22 @@ class Rules(Section):
         ge=2,
         le=10_000,
         description="Updates of this many latest rounds stay in storage. Global models always stay.",
+    )
+    server_rate: float = Field(default=1, ge=0.001, le=100, description="Multiplies the averaged step.")
+    server_momentum: float = Field(
+        default=0.5, ge=0, le=0.99, description="The share of the last round's step that is taken again."
+    )
+    min_progress: float = Field(
+        default=0.005,
+        ge=0.000001,
+        le=1,
+        description="The least relative fall in the members' validation loss that counts as progress.",
+    )
+    patience: int = Field(
+        default=2, ge=0, le=1000, description="Rounds in a row without progress before steps shrink."
+    )
+    rate_decay: float = Field(
+        default=0.3, ge=0.001, le=0.99, description="Multiplies the steps in each further such round."
     )
 
 

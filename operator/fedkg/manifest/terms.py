@@ -5,16 +5,24 @@ from typing import Any, cast
 
 from pydantic import ValidationError
 
-from fedkg.errors import FedkgError
+from fedkg.errors import FedkgError, InputError
 from fedkg.manifest.document import describe
 from fedkg.manifest.federation import FederationSpec, Rules
 from fedkg.model.blueprint import ModelSettings
 from fedkg_chaincode.rules.records import ONE, Terms
+from fedkg_chaincode.rules.shapes import RULE_FIELDS
 
 _FRACTIONS = [field.alias for field in Rules.model_fields.values() if field.annotation is float]
+_UPGRADES = {"model": "found a new federation", "rules": "set rules.version to 2"}
 
 
-def to_terms(spec: FederationSpec) -> Terms:
+def to_terms(spec: FederationSpec, in_force: Terms | None = None) -> Terms:
+    """What the manifest omits takes its value from `in_force`, so that a new default changes no terms."""
+    written = spec.model_dump(by_alias=True, exclude_unset=True)
+    if in_force:
+        inherited = from_terms(in_force).model_dump(by_alias=True)
+        sections = {name: inherited[name] | written.get(name, {}) for name in ("model", "rules")}
+        spec = FederationSpec.model_validate(inherited | written | sections)
     terms = spec.model_dump(by_alias=True)
     terms["members"].sort()
     terms["relations"] = [
@@ -23,6 +31,14 @@ def to_terms(spec: FederationSpec) -> Terms:
     ]
     terms["model"] = spec.model.to_stored()
     terms["rules"].update({name: round(terms["rules"][name] * ONE) for name in _FRACTIONS})
+    if spec.rules.version == 1:
+        terms["rules"] = {name: terms["rules"][name] for name in RULE_FIELDS}
+    for section in ("model", "rules"):
+        if newer := sorted(written.get(section, {}).keys() - terms[section].keys() - {"version"}):
+            raise InputError(
+                f"{section}.{newer[0]} does not exist under {section}.version 1, which these terms have. "
+                f"Remove it, or {_UPGRADES[section]}."
+            )
     return cast(Terms, terms)
 
 

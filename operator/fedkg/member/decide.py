@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from fedkg.member.status import describe, phase_seconds
-from fedkg.tasks.sealing import unseal
+from fedkg.tasks.sealing import ballot_salt, seal, unseal
 from fedkg_chaincode.rules.founding import awaited_approvals, is_between_rounds
-from fedkg_chaincode.rules.records import Phase, Round, Terms, View, majority
+from fedkg_chaincode.rules.records import Ballot, Phase, Round, Terms, View, majority
 from fedkg_chaincode.rules.state import digest
 
 STAND_IN_SECONDS = 2.0
@@ -114,6 +114,10 @@ def decide(view: View, me: Identity, timing: Timing) -> Action:
     if left <= 0 and me.name not in view["expired"]:
         return Send("expire", {"step": step})
     if me.name in round_["due"] and me.name not in view["acted"]:
+        if head["phase"] == "score" and not round_["trainers"]:
+            salt = ballot_salt(me.secret, round_, step)
+            empty = Ballot(salt=salt, scores={}, findings={}, faults={}, copies={}, progress=0)
+            return Send("commit", {"step": step, "content": seal(empty, me.name, step, me.secret)})
         if head["phase"] != "reveal":
             return _task(view)
         if view["commitment"] and (ballot := unseal(view["commitment"], me.secret)):

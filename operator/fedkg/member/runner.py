@@ -26,7 +26,7 @@ from fedkg.store.interface import StoreError
 from fedkg.store.weights import RecentFiles, WeightStores
 from fedkg.tasks import round as tasks
 from fedkg.tasks.complete import complete
-from fedkg.tasks.sealing import derive, seal
+from fedkg.tasks.sealing import ballot_salt, derive, seal
 from fedkg_chaincode.rules.records import Round, Terms, View
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ class Runner:
         self.ledger: Ledger = open_ledger(config.ledger, config.member)
         self._make_learner = make_learner
         self._recent = RecentFiles(RECENT_FILES)
-        self._learner: Learner | None = None
+        self._learner: tuple[Blueprint, Learner] | None = None
         self._result: tuple[Task, Send] | None = None
 
     @cached_property
@@ -68,9 +68,10 @@ class Runner:
         return read_rejected(self.config.decisions, self.graph) if self.config.decisions else frozenset()
 
     def learner(self, terms: Terms) -> Learner:
-        if self._learner is None:
-            self._learner = self._new_learner(from_terms(terms).blueprint())
-        return self._learner
+        blueprint = from_terms(terms).blueprint()
+        if self._learner is None or self._learner[0] != blueprint:
+            self._learner = blueprint, self._new_learner(blueprint)
+        return self._learner[1]
 
     def perform(self, task: Task, view: View | None = None) -> None:
         """Do the task and put its result on the ledger. One that is done or overtaken is left alone.
@@ -110,10 +111,10 @@ class Runner:
         if self.config.privacy is None and task.kind != "aggregate":
             note_unprotected(self.config.private)
         if task.kind == "train":
-            submission = tasks.train(round_, task.attempt, stores, self.learner(terms))
+            submission = tasks.train(round_, member, task.attempt, stores, self.learner(terms))
             return Send("update", {"step": task.step, "content": submission})
         if task.kind == "score":
-            salt = derive(self.secret, "salt", round_["seed"], task.step).hex()
+            salt = ballot_salt(self.secret, round_, task.step)
             ballot = tasks.score(round_, member, salt, stores, self.learner(terms))
             return Send(
                 "commit", {"step": task.step, "content": seal(ballot, member, task.step, self.secret)}

@@ -94,7 +94,8 @@ def _progress(view: View, member: str | None, awaited: list[str], deadline: date
     lacking = majority(terms["members"]) - len(view["expired"])
     if not awaited or lacking <= 0:
         return f"{where}: closing the {head['phase']} phase."
-    waiting = f"{where}: waiting for {_names(awaited)} to {_DUTIES[head['phase']]}"
+    duty = _DUTIES[head["phase"]] if round_["trainers"] else "help draw the first committee"
+    waiting = f"{where}: waiting for {_names(awaited)} to {duty}"
     if not view["expired"]:
         return f"{waiting}, until {deadline:%Y-%m-%d %H:%M:%S} UTC."
     silent = [name for name in terms["members"] if name not in view["expired"]]

@@ -12,15 +12,21 @@ from fedkg.model.vectors import Vector, flatten, unflatten
 from fedkg_chaincode.rules.records import ONE, Plan
 
 
-def average(base: Weights, plan: Plan, load: Callable[[str], Weights]) -> Weights:
-    """Move `base` by the weighted mean of the updates, each shortened to the plan's limit."""
+def average(
+    base: Weights, plan: Plan, load: Callable[[str], Weights], previous: Weights | None = None
+) -> Weights:
+    """Move `base` by the weighted mean of the updates, each shortened to the plan's limit, and by a share
+    of the step that led to it from `previous`."""
     start = flatten(base)
     total, limit = sum(plan["shares"].values()), plan["max_norm"] / ONE
+    factor = plan.get("step_factor", ONE) / ONE
     result = start.copy()
     for member, share in sorted(plan["shares"].items()):
         step = flatten(load(member)) - start
         norm = _norm(step)
-        result += step * (share / total * (limit / norm if norm > limit else 1.0))
+        result += step * (share / total * (limit / norm if norm > limit else 1.0) * factor)
+    if previous is not None:
+        result += (start - flatten(previous)) * (plan["momentum_factor"] / ONE)
     return unflatten(result, base)
 
 

@@ -11,7 +11,7 @@ from fedkg.model.blueprint import Weights
 from fedkg.model.interface import Learner, Turn
 from fedkg.store.weights import Unusable, WeightStores, encode, may_pass
 from fedkg.tasks.averaging import average, distance, relative_change
-from fedkg_chaincode.rules.records import ONE, Address, Aggregate, Ballot, Round, Submission
+from fedkg_chaincode.rules.records import ONE, Address, Aggregate, Ballot, Round, Submission, committee
 from fedkg_chaincode.rules.shapes import MAX_NORM
 
 log = logging.getLogger(__name__)
@@ -20,16 +20,21 @@ PARALLEL_READS = 8
 RETRY_SECONDS = 1.0
 
 
-def train(round_: Round, attempt: int, stores: WeightStores, learner: Learner) -> Submission:
+def train(round_: Round, member: str, attempt: int, stores: WeightStores, learner: Learner) -> Submission:
     base = stores.global_weights(round_["base"])
-    update = learner.train(base, Turn(round_["number"], attempt, round_["age"], len(round_["trainers"])))
+    age = 0 if "optimiser" in round_ else round_["age"]
+    update = learner.train(base, Turn(round_["number"], attempt, age, len(round_["trainers"])))
     # Training that has diverged is submitted all the same, so that its verdict says so.
     finite = {name: np.nan_to_num(array) for name, array in update.weights.items()}
-    return Submission(
+    submission = Submission(
         address=stores.publish("updates", round_["number"], encode(update.weights)),
         samples=max(1, update.samples),
         norm=min(distance(base, finite), MAX_NORM),
     )
+    if "optimiser" in round_:
+        seated = member in committee(round_)
+        submission["progress"] = None if seated else _progress(round_, base, stores, learner)
+    return submission
 
 
 def score(round_: Round, member: str, salt: str, stores: WeightStores, learner: Learner) -> Ballot:
@@ -37,10 +42,15 @@ def score(round_: Round, member: str, salt: str, stores: WeightStores, learner: 
     base = stores.global_weights(round_["base"])
     give_up_at = time.monotonic() + stores.patience
     ballot = Ballot(salt=salt, scores={}, findings={}, faults={}, copies={})
+    if "optimiser" in round_:
+        ballot["progress"] = _progress(round_, base, stores, learner)
 
     def fetch(trainer: str) -> Weights | None:
+        submission = round_["submissions"][trainer]
         try:
-            content, weights = _read_patiently(stores, round_["submissions"][trainer]["address"], give_up_at)
+            content, weights = _read_patiently(stores, submission["address"], give_up_at)
+            if "optimiser" in round_ and submission["norm"] != min(distance(base, weights), MAX_NORM):
+                raise Unusable("false-norm", "it is not of the stated length")
         except Unusable as error:
             log.warning("%s cannot use the update of %s: %s", member, trainer, error)
             if trainer != member:
@@ -73,8 +83,16 @@ def compute_aggregate(round_: Round, stores: WeightStores) -> tuple[bytes, int]:
     assert round_["plan"] is not None
     base = stores.global_weights(round_["base"])
     addresses = {update["member"]: update["addresses"] for update in round_["accepted"]}
-    weights = average(base, round_["plan"], lambda member: stores.read_any(addresses[member])[1])
+    previous = stores.global_weights(round_["optimiser"]["previous"]) if "optimiser" in round_ else None
+    weights = average(base, round_["plan"], lambda member: stores.read_any(addresses[member])[1], previous)
     return encode(weights), relative_change(base, weights)
+
+
+def _progress(round_: Round, base: Weights, stores: WeightStores, learner: Learner) -> int:
+    best = round_["optimiser"]["best"]
+    if best == round_["base"]:
+        return 0
+    return _millionths(1 - learner.loss(base) / max(learner.loss(stores.global_weights(best)), 1 / ONE))
 
 
 def _read_patiently(stores: WeightStores, address: Address, give_up_at: float) -> tuple[bytes, Weights]:

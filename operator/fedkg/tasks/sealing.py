@@ -8,13 +8,17 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 
 from fedkg_chaincode.rules.phases import ballot_digest
-from fedkg_chaincode.rules.records import Ballot, Commitment
+from fedkg_chaincode.rules.records import Ballot, Commitment, Round
 from fedkg_chaincode.rules.state import canonical
 
 
 def derive(secret: bytes, *purpose: str | int) -> bytes:
     """32 bytes that only the holder of `secret` can know, different for each purpose."""
     return hmac.digest(secret, canonical(purpose), "sha256")
+
+
+def ballot_salt(secret: bytes, round_: Round, step: int) -> str:
+    return derive(secret, "salt", round_["seed"], step).hex()
 
 
 def seal(ballot: Ballot, member: str, step: int, secret: bytes) -> Commitment:

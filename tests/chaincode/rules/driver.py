@@ -80,6 +80,7 @@ class Driver:
         self._connect = connect or in_memory()
         self._ledgers = {}
         self.salt = ""
+        self.progress = lambda member: 0
         self.ballots, self.commitments = {}, {}
 
     def ledger(self, member=None):
@@ -107,6 +108,8 @@ class Driver:
 
     def found(self):
         self.change_terms(self.terms, self.members)
+        while not self.round["trainers"]:
+            self.play_phase()
         return self
 
     def change_terms(self, terms, approvers):
@@ -120,7 +123,10 @@ class Driver:
 
     def update(self, member, samples=100, norm=ONE):
         content = {"address": address(member, [member, self.head["step"]]), "samples": samples, "norm": norm}
-        self.act(member, "update", content)
+        self.act(member, "update", content | self.report(member))
+
+    def report(self, member):
+        return {"progress": round(self.progress(member) * ONE)} if self.head["format"] > 1 else {}
 
     def commit(self, scorer, score=honest, itself=False, findings=None):
         """`score` gives a number, or the name of a fault."""
@@ -137,6 +143,7 @@ class Driver:
             "findings": findings or {trainer: "harmful" for trainer, vote in scores.items() if vote < 0},
             "faults": {trainer: vote for trainer, vote in votes.items() if isinstance(vote, str)},
             "copies": dict.fromkeys(scores, "copies/file"),
+            **self.report(scorer),
         }
         self.commitments[scorer] = {"digest": ballot_digest(scorer, step, ballot), "sealed": ""}
         self.act(scorer, "commit", self.commitments[scorer])

@@ -29,7 +29,8 @@ def play_erratically(driver, random, phases):
         driver.absent = set(random.sample(members, random.randint(0, len(members) - majority(members))))
         for member in members:
             if member not in driver.absent and random.random() < 0.5:
-                driver.ledger(member).submit("rejoin", {})
+                with contextlib.suppress(CallRefused):
+                    driver.ledger(member).submit("rejoin", {})
         if phase in ("aggregate", "recount"):
             for member in driver.due():
                 driver.aggregate(member, random.random() < 0.85)
@@ -84,7 +85,7 @@ def test_a_third_of_the_committee_cannot_reject_what_the_rest_find_harmless(vote
 @given(st.sampled_from([*WRITES, *QUERIES]), st.data())
 def test_any_arguments_are_taken_or_refused_and_a_refusal_writes_nothing(operation, data):
     driver = Driver(names(2)).found()
-    content = {"address": address("m000", ""), "samples": 1, "norm": 1}
+    content = {"address": address("m000", ""), "samples": 1, "norm": 1, "progress": 0}
     arguments = (
         {"terms": deepcopy(driver.terms)} if operation == "approve" else {"step": 1, "content": content}
     )

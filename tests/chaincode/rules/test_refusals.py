@@ -34,8 +34,8 @@ def test_a_wrong_phase_is_refused(driver):
 def test_a_late_update_does_not_land_in_the_next_round(driver):
     driver.play_round()
     trainer = driver.round["trainers"][0]
-    content = {"address": address(trainer, "old"), "samples": 1, "norm": 1}
-    with pytest.raises(CallRefused, match="for step 1, and the federation is at step 5"):
+    content = {"address": address(trainer, "old"), "samples": 1, "norm": 1, "progress": 0}
+    with pytest.raises(CallRefused, match="for step 1, and the federation is at step 7"):
         driver.ledger(trainer).submit("update", {"step": 1, "content": content})
 
 
@@ -62,7 +62,11 @@ def test_a_second_submission_is_refused(driver):
 def test_a_bad_address_is_refused_and_leaves_the_turn_open(driver, change, reason):
     trainer = driver.round["trainers"][0]
     with pytest.raises(CallRefused, match=reason):
-        driver.act(trainer, "update", {"address": address(trainer, "") | change, "samples": 1, "norm": 1})
+        driver.act(
+            trainer,
+            "update",
+            {"address": address(trainer, "") | change, "samples": 1, "norm": 1, "progress": 0},
+        )
     driver.update(trainer)
 
 
@@ -88,5 +92,5 @@ def test_a_malformed_call_is_refused(arguments, request_id, reason):
 
 
 def test_a_newer_ledger_is_refused():
-    with pytest.raises(Refused, match=r"format 2.*upgrade"):
-        invoke(MemoryState(head=canonical({"format": 2})), Call("north", "head", b"{}"))
+    with pytest.raises(Refused, match=r"format 3.*upgrade"):
+        invoke(MemoryState(head=canonical({"format": 3})), Call("north", "head", b"{}"))

@@ -57,13 +57,6 @@ def test_the_revealed_salts_seed_the_next_draw():
     assert second_round("one") == second_round("one") != second_round("another")
 
 
-def test_a_small_change_ends_the_federation():
-    driver = Driver(names(3)).found()
-    assert driver.play_round(change=ONE // 100)["outcome"] == "aggregated"
-    assert driver.play_round(change=ONE // 100 - 1)["outcome"] == "converged"
-    assert driver.head["phase"] == "finished"
-
-
 def test_the_round_limit_ends_the_federation():
     driver = Driver(names(3), max_rounds=2).found().play_until("finished")
     assert (driver.head["round"], driver.round["outcome"]) == (2, "aggregated")

@@ -47,9 +47,9 @@ def test_a_newcomer_or_a_reopening_resets_the_age_and_other_changes_do_not():
     assert (driver.head["round"], driver.round["age"]) == (3, 1)
     driver.change_terms(make_terms(names(4)), names(4))
     assert driver.round["age"] == 0
-    assert driver.play_round(change=0)["outcome"] == "converged"
+    assert [driver.play_round(change=0)["outcome"] for _ in range(3)][-1] == "converged"
     driver.change_terms(make_terms(names(4), max_rounds=9), names(4))
-    assert (driver.head["round"], driver.round["age"]) == (4, 0)
+    assert (driver.head["round"], driver.round["age"]) == (6, 0)
 
 
 def test_outsiders_cannot_vote_themselves_in():
@@ -82,7 +82,7 @@ def test_a_higher_round_limit_reopens_a_finished_federation():
         ({"seed": 9}, "seed cannot change"),
         ({"model": {"width": 8}}, "model cannot change"),
         ({"members": ["m001", "m000"]}, "sorted and distinct"),
-        ({"rules": make_terms(names(2))["rules"] | {"version": 2}}, "rules.version must be"),
+        ({"rules": make_terms(names(2))["rules"] | {"version": 3}}, "rules.version must be"),
     ],
 )
 def test_impossible_terms_are_refused(change, reason):
