@@ -32,7 +32,8 @@ class QuickLearner:
         return float(sum(np.square(weights[name] - self.target[name]).sum() for name in weights))
 
     def accuracy(self, weights):
-        return Accuracy(1 / (1 + self._gap(weights)), 1 / (2 + self._gap(weights)))
+        error = self._gap(weights) / 100
+        return Accuracy(1 / (1 + error), 1 / (2 + error))
 
     def complete(self, weights, decisions=UNDECIDED, progress=None):
         head, relation, tail = self.graph.triples[0]

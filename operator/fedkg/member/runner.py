@@ -9,13 +9,14 @@ from fedkg.graph.core import Graph, Triple
 from fedkg.graph.decisions import read_rejected
 from fedkg.graph.read import read_graph
 from fedkg.ledger.connect import open_ledger
-from fedkg.ledger.interface import CallRefused, Ledger
-from fedkg.ledger.reading import read_head, read_round, read_rounds, read_view
+from fedkg.ledger.interface import Ledger
+from fedkg.ledger.reading import read_round, read_rounds, read_view
 from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import from_terms
 from fedkg.member.decide import Send, Task
 from fedkg.member.retention import prune
 from fedkg.member.secret import load_secret
+from fedkg.member.sending import send
 from fedkg.model.blueprint import Blueprint
 from fedkg.model.interface import Learner
 from fedkg.privacy.account import note_unprotected
@@ -89,7 +90,7 @@ class Runner:
             # Kept, so that a ledger which is down for a while does not cost the work again.
             if self._result is None or self._result[0] != task:
                 self._result = task, self._work(task, terms, round_, stores)
-            self._submit(task, self._result[1])
+            send(self.ledger, member, self._result[1])
         self._prune(round_["number"], terms, stores)
 
     def close(self) -> None:
@@ -120,15 +121,6 @@ class Runner:
                 "commit", {"step": task.step, "content": seal(ballot, member, task.step, self.secret)}
             )
         return Send("aggregate", {"step": task.step, "content": tasks.aggregate(round_, stores)})
-
-    def _submit(self, task: Task, result: Send) -> None:
-        try:
-            self.ledger.submit(result.operation, result.arguments)
-        except CallRefused as refusal:
-            overtaken = read_head(self.ledger)["step"] != task.step
-            if not overtaken and self.config.member not in read_view(self.ledger)["acted"]:
-                raise
-            log.warning("The result of %s in round %d came too late: %s", task.kind, task.round, refusal)
 
     def _complete(self, terms: Terms, stores: WeightStores) -> None:
         config, rounds, learner = self.config, read_rounds(self.ledger), partial(self.learner, terms)

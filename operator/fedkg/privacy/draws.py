@@ -3,6 +3,7 @@
 import hmac
 import logging
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 from filelock import FileLock
 
@@ -28,6 +29,11 @@ class Draws:
     def __init__(self, config: MemberConfig, graph: Graph, relations: Sequence[str], key: bytes) -> None:
         """Refuses settings that cannot work, and spends nothing. `key` is secret."""
         assert config.privacy is not None
+        if find_spec("opendp") is None:
+            raise InputError(
+                "Differential privacy needs OpenDP, which the default install leaves out. "
+                "Install it: python -m pip install 'opendp>=0.16'"
+            )
         self._config, self._settings, self._key = config, config.privacy, key
         self._domain = domain = Domain.of(graph, relations)
         self._labels = {entity: graph.labels[entity] for entity in domain.entities if entity in graph.labels}

@@ -9,6 +9,7 @@ import numpy as np
 
 from fedkg.model.blueprint import Weights
 from fedkg.model.interface import Learner, Turn
+from fedkg.retry import retry
 from fedkg.store.weights import Unusable, WeightStores, encode, may_pass
 from fedkg.tasks.averaging import average, distance, relative_change
 from fedkg_chaincode.rules.records import ONE, Address, Aggregate, Ballot, Round, Submission, committee
@@ -17,7 +18,7 @@ from fedkg_chaincode.rules.shapes import MAX_NORM
 log = logging.getLogger(__name__)
 
 PARALLEL_READS = 8
-RETRY_SECONDS = 1.0
+PAUSES_SECONDS = (1.0, 1.0)
 
 
 def train(round_: Round, member: str, attempt: int, stores: WeightStores, learner: Learner) -> Submission:
@@ -96,13 +97,8 @@ def _progress(round_: Round, base: Weights, stores: WeightStores, learner: Learn
 
 
 def _read_patiently(stores: WeightStores, address: Address, give_up_at: float) -> tuple[bytes, Weights]:
-    while True:
-        try:
-            return stores.read(address)
-        except Unusable as error:
-            if not may_pass(error) or time.monotonic() >= give_up_at:
-                raise
-        time.sleep(RETRY_SECONDS)
+    patience = give_up_at - time.monotonic()
+    return retry(lambda: stores.read(address), when=may_pass, pauses=PAUSES_SECONDS, patience=patience)
 
 
 def _millionths(score: float) -> int:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from fedkg.ledger.interface import CallRefused
-from fedkg_chaincode.rules.records import ONE, committee
+from fedkg_chaincode.rules.records import committee
 from tests.chaincode.rules.driver import Driver, codes, names
 
 
