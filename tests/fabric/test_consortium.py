@@ -1,12 +1,15 @@
 """Charters and proposals, with Fabric's tools and no server. tests/e2e runs a consortium."""
 
 import base64
+import shutil
+from functools import partialmethod
+from pathlib import Path
 
 import pytest
 import yaml
 from fabric_protos.common.configtx_pb2 import ConfigUpdate
 
-from fedkg.consortium import changes, charter, configtx, steps
+from fedkg.consortium import bundle, changes, charter, configtx, steps
 from fedkg.consortium.changes import Proposal
 from fedkg.consortium.charter import Charter
 from fedkg.consortium.home import Home
@@ -38,6 +41,17 @@ def test_assembling_again_in_any_order_keeps_the_charter(homes, assemble):
     assert steps.check_charter(homes[0], assemble(homes)).members == {
         each.member: each.bundle for each in homes
     }
+
+
+def test_a_charter_does_not_depend_on_line_ends(homes, assemble, tmp_path, monkeypatch):
+    path = assemble(homes)
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    chart = shutil.copytree(bundle.CHART, tmp_path / "chart")
+    msp = chart / "files/msp.yaml"
+    msp.write_bytes(msp.read_bytes().replace(b"\n", b"\r\n"))
+    monkeypatch.setattr(bundle, "CHART", chart)
+    monkeypatch.setattr(Path, "write_text", partialmethod(Path.write_text, newline="\r\n"))
+    assert len(steps.check_charter(homes[0], path).members) == 4
 
 
 def test_no_organisation_governs_its_own_entry(homes, assemble):

@@ -78,8 +78,9 @@ spec:
         - {name: AWS_SHARED_CREDENTIALS_FILE, value: /credentials/stores/credentials}
         - {name: AWS_EC2_METADATA_DISABLED, value: "true"}
         - {name: NUMBA_CACHE_DIR, value: /data/cache}
-        {{- range list "OMP_NUM_THREADS" "NUMBA_NUM_THREADS" }}
-        - {name: {{ . }}, valueFrom: {resourceFieldRef: {resource: limits.cpu}}}
+        - {name: FEDKG_CACHE, value: /data/text}
+        {{- if regexMatch `"(nvidia|amd)[.]com/(gpu|mig-)[^"]*":"?[1-9]` (toJson .Values.jobs.resources) }}
+        - {name: FEDKG_DEVICE, value: cuda}
         {{- end }}
       ports:
         - {name: metrics, containerPort: 9090}

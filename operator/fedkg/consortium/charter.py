@@ -84,7 +84,8 @@ def genesis_of(bundles: Sequence[Bundle]) -> bytes:
         for each in sorted(bundles, key=lambda each: each.member):
             msp = folder / each.member
             each.write_msp(msp)
-            (certificate := msp / "orderer.pem").write_text(each.orderer_certificate)
+            # The block holds this file's very bytes, so its line ends must be the same on every system.
+            (certificate := msp / "orderer.pem").write_bytes(each.orderer_certificate.encode())
             peers.append(Party(each.member, msp, [Node(each.host, each.port_of("peer"))]))
             orderers.append(Party(each.member, msp, [Node(each.host, each.port_of("orderer"), certificate)]))
         write_genesis(folder / "genesis.block", peers, orderers)

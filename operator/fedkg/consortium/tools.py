@@ -9,7 +9,9 @@ from pathlib import Path
 
 from fedkg.errors import FedkgError, InputError
 
-CHART = Path(__file__).parents[1].joinpath("chart").resolve()
+_PACKAGE = Path(__file__).resolve().parents[1]
+CHART = _PACKAGE / "chart" if (_PACKAGE / "chart").is_dir() else _PACKAGE.parents[1] / "charts/fedkg"
+"""A wheel holds a copy. A checkout has it at the top."""
 SOURCES = {
     "helm": "https://helm.sh",
     "kubectl": "https://kubernetes.io/docs/tasks/tools",

@@ -38,13 +38,13 @@ if missing localhost/servers:e2e; then  # Stands in for Fabric's and SeaweedFS's
   buildah commit --quiet --rm "$container" localhost/servers:e2e
 fi
 
-# pip in the build trusts the same CA and sees the same wheels as pip outside.
+# The build trusts the same CA, and sees the same wheels, as pip outside.
 options=(--pull-never --isolation chroot --network host --build-arg BASE_IMAGE=localhost/python:e2e)
 options+=(--volume "$out/pip.conf:/etc/pip.conf:ro")
 echo '[global]' >"$out/pip.conf"
 if [ -n "${PIP_CERT:-}" ]; then
   echo cert=/run/ca.crt >>"$out/pip.conf"
-  options+=(--volume "$PIP_CERT:/run/ca.crt:ro")
+  options+=(--volume "$PIP_CERT:/run/ca.crt:ro" --volume "$PIP_CERT:/etc/ssl/certs/ca-certificates.crt:ro")
 fi
 if [ -n "${PIP_FIND_LINKS:-}" ]; then
   echo find-links=/run/wheels >>"$out/pip.conf"
