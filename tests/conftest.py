@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import settings
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -10,3 +11,9 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, databas
 settings.load_profile("repeatable")
 
 pytest_plugins = ["tests.fixtures"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _vector_cache(tmp_path_factory):
+    """Not the user's own. All tests share it, so that a text is encoded once."""
+    os.environ["FEDKG_CACHE"] = str(tmp_path_factory.mktemp("cache"))

@@ -23,16 +23,15 @@ FILES = (
 _DIGESTS = {(ENCODER, ENCODER_REVISION): "4ead10808678a731dd63e23cd7e2a3cfb73aba74315db3d81207006f99fbe328"}
 
 
-def identity(settings: ModelSettings) -> str:
+def identity(settings: ModelSettings, progress: Progress) -> str:
     """Differs between any two encoders that may give different vectors."""
     name, revision = settings.encoder, settings.encoder_revision
-    if not re.fullmatch("[0-9a-f]{40}", revision):
-        raise InputError(
-            f"encoderRevision is {revision!r}, which may mean other weights to each member. Give a commit "
-            f"in full, as 40 digits, from https://huggingface.co/{name}/commits."
-        )
-    unchecked_copy = None if (name, revision) in _DIGESTS else _copy()
-    return f"{name} {revision} {unchecked_copy}"
+    if (name, revision) in _DIGESTS:
+        return f"{name} {revision}"
+    if copy := _copy():
+        return f"{name} {revision} {copy}"
+    # A branch may move. The folder of a download is named after its commit.
+    return f"{name} {revision if _is_commit(revision) else fetch(settings, progress).name}"
 
 
 def fetch(settings: ModelSettings, progress: Progress = silent) -> Path:
@@ -41,6 +40,10 @@ def fetch(settings: ModelSettings, progress: Progress = silent) -> Path:
         _check(copy, settings)
         return copy
     return [_download(file, settings, progress) for file in FILES][-1].parent
+
+
+def _is_commit(revision: str) -> bool:
+    return re.fullmatch("[0-9a-f]{40}", revision) is not None
 
 
 def _copy() -> Path | None:
@@ -75,13 +78,13 @@ def _is_other_model(copy: Path, name: str, revision: str) -> bool:
         return digest.hexdigest() != expected
     # `hf download` notes the commit of each file that it saves.
     note = copy / ".cache/huggingface/download/model.safetensors.metadata"
-    return note.is_file() and not note.read_bytes().startswith(revision.encode())
+    return _is_commit(revision) and note.is_file() and not note.read_bytes().startswith(revision.encode())
 
 
 def _download(file: str, settings: ModelSettings, progress: Progress) -> Path:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # The variable of this name is read only on import.
     name, revision = settings.encoder, settings.encoder_revision
     try:
         if isinstance(path := try_to_load_from_cache(name, file, revision=revision), str):

@@ -19,7 +19,11 @@ _TEXTS_AT_ONCE = 2000
 _TOKENS_AT_ONCE = 512
 # Far more than a token ever covers. It spares the tokenizer the rest of a very long text.
 _CHARACTERS_PER_TOKEN = 32
-_POOLINGS = ("pooling_mode_mean_tokens", "pooling_mode_cls_token")
+_MEAN, _FIRST_TOKEN = ("mean", "mean_tokens"), ("cls", "cls_token")
+# Builds of torch for other CPUs than x86 may lack these kernels.
+_INTEGER_KERNELS = torch.backends.cpu.get_cpu_capability().startswith("AVX") and hasattr(
+    torch.ops.onednn, "qlinear_pointwise"
+)
 
 
 class Transformer:
@@ -27,21 +31,29 @@ class Transformer:
         self._pooling = _pooling(folder)
         options = json.loads((folder / "sentence_bert_config.json").read_bytes())
         self._lower_case = options.get("do_lower_case", False)
-        self._most_tokens = options["max_seq_length"]
+        self._most_tokens = options.get("max_seq_length") or 128
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._most_tokens)
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        self._model = AutoModel.from_pretrained(
-            folder, local_files_only=True, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+        self._model, loading = AutoModel.from_pretrained(
+            folder,
+            local_files_only=True,
+            use_safetensors=True,
+            trust_remote_code=False,
+            dtype=torch.float32,
+            output_loading_info=True,
         )
+        # The library fills what is missing with random weights. Only the pooler's output is unused.
+        if missing := [name for name in loading["missing_keys"] if not name.startswith("pooler.")]:
+            raise ValueError(f"model.safetensors lacks {min(missing)}.")
         for name, module in list(self._model.named_modules()):
             if isinstance(module, torch.nn.Linear):
                 self._model.set_submodule(name, _IntegerLinear(module))
 
     def encode(self, texts: Sequence[str]) -> Iterator[dict[str, Floats]]:
         """Yields some of the vectors at a time."""
-        texts = sorted(texts, key=len)
+        texts = sorted(texts, key=len)  # For full batches.
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             # Only texts of one length share a batch: padding would cost time, and change the rounding.
             by_length: dict[int, dict[str, list[int]]] = defaultdict(dict)
@@ -54,12 +66,12 @@ class Transformer:
 
     def _tokens(self, text: str) -> list[int]:
         text = text.strip()[: self._most_tokens * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
-        return list(self._tokenizer.encode(text.lower() if self._lower_case else text).ids)
+        return list(self._tokenizer.encode(text.lower() if self._lower_case else text).ids) or [0]
 
     @torch.inference_mode()
     def _run(self, tokens: torch.Tensor) -> Floats:
         states = self._model(input_ids=tokens).last_hidden_state.numpy()
-        pooled = states.mean(axis=1) if self._pooling == "pooling_mode_mean_tokens" else states[:, 0]
+        pooled = states.mean(axis=1) if self._pooling in _MEAN else states[:, 0]
         return np.asarray(pooled / np.linalg.norm(pooled, axis=1, keepdims=True), np.float32)
 
 
@@ -77,9 +89,11 @@ def load(folder: Path) -> Transformer:
 def _pooling(folder: Path) -> str:
     modules = [part["type"].rpartition(".")[2] for part in json.loads((folder / "modules.json").read_bytes())]
     options = json.loads((folder / "1_Pooling/config.json").read_bytes())
-    modes: list[str] = [name for name, on in options.items() if name.startswith("pooling_mode") and on]
+    # Older files have a flag for each mode, and newer ones name it.
+    flags = [key.removeprefix("pooling_mode_") for key in options if "pooling_mode_" in key and options[key]]
+    modes: list[str] = flags or [str(options.get("pooling_mode"))]
     others = [module for module in modules if module not in ("Transformer", "Pooling", "Normalize")]
-    if others or len(modes) != 1 or modes[0] not in _POOLINGS:
+    if others or len(modes) != 1 or modes[0] not in _MEAN + _FIRST_TOKEN:
         raise ValueError(
             f"it pools with {' and '.join(modes + others)}, and fedkg takes only the mean or the first token."
         )
@@ -95,18 +109,26 @@ class _IntegerLinear(torch.nn.Module):
         weight, scales = _rounded(linear.weight.detach(), 63)
         self._scales = scales.flatten()
         self._zeros = torch.zeros(len(weight), dtype=torch.int64)
-        self._weight = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None)
+        self._weight = (
+            torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None) if _INTEGER_KERNELS else weight
+        )
         self._bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         # Each token has its own scale. One for the batch would tie a text's vector to the other texts.
         rows, scales = _rounded(states.reshape(-1, states.shape[-1]), 127)
-        sums: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
+        return self._multiply(rows).mul_(scales).add_(self._bias).view(*states.shape[:-1], -1)
+
+    def _multiply(self, rows: torch.Tensor) -> torch.Tensor:
+        if not self._weight.is_mkldnn:
+            return torch.mm(rows, self._weight.T).mul_(self._scales)  # Slower, and as exact below 2**24.
+        # The input with its scale and zero, the weights with theirs and no bias, and a plain float output.
+        product: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
             *(rows.add_(128).to(torch.uint8), 1.0, 128),
             *(self._weight, self._scales, self._zeros, None),
             *(1.0, 0, torch.float32, "none", [], ""),
         )
-        return sums.mul_(scales).add_(self._bias).view(*states.shape[:-1], -1)
+        return product
 
 
 def _rounded(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tensor]:

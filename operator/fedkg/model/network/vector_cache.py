@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,8 @@ import numpy as np
 import platformdirs
 
 from fedkg.model.network.compiled import Floats
+
+_OUT_OF_REACH = re.compile("SQLITE_(BUSY|LOCKED|READONLY|CANTOPEN|FULL|IOERR)")
 
 
 class VectorCache:
@@ -56,11 +59,12 @@ class VectorCache:
     def _survive_failure(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, sqlite3.OperationalError):
-            pass  # Read-only, full or busy.
-        except sqlite3.DatabaseError:
-            with suppress(OSError):
-                self._path.unlink()  # Damaged: the next write starts a new one.
+        except (OSError, sqlite3.DatabaseError, UnicodeDecodeError) as error:
+            if not isinstance(error, OSError) and not _OUT_OF_REACH.match(
+                getattr(error, "sqlite_errorname", "")
+            ):
+                with suppress(OSError):
+                    self._path.unlink()  # It is damaged, and the next write starts a new one.
 
 
 def _key(text: str) -> bytes:
