@@ -58,7 +58,8 @@ class Reconciler:
         return RETRY_SECONDS
 
     def _advance(self, federation: Object, ledger: Ledger) -> float:
-        me, view = self._identity(federation), read_view(ledger)
+        view = read_view(ledger)
+        me = self._identity(federation, view)
         if following := plan.following_round(federation, view, self._mirror.all("FederationRound")):
             self._mirror.create(following)
         rounds = self._mirror.all("FederationRound")
@@ -83,7 +84,7 @@ class Reconciler:
             self._mirror.delete(surplus)
         return action.seconds if isinstance(action, Wait) else RETRY_SECONDS
 
-    def _identity(self, federation: Object) -> Identity:
+    def _identity(self, federation: Object, view: View) -> Identity:
         try:
             spec = FederationSpec.model_validate(federation["spec"])
         except ValidationError as error:
@@ -93,7 +94,9 @@ class Reconciler:
             raise InputError(f"No store is set for {', '.join(missing)}. Add each to the value `stores`.")
         if not self._config.secret_path.exists():
             raise InputError("The Secret that `ballotSecret` names is missing, or has no entry `key`.")
-        return Identity(self._config.member, to_terms(spec), load_secret(self._config.secret_path))
+        return Identity(
+            self._config.member, to_terms(spec, view["terms"]), load_secret(self._config.secret_path)
+        )
 
     def _decide(self, view: View, me: Identity, taking_part: bool) -> Action:
         if taking_part:

@@ -50,7 +50,8 @@ def serve_rounds(runner: MeasuredRunner) -> None:
     release = read_release()
     cluster = Cluster(release.namespace)
     first = next(cluster.watch("Federation", release.name))
-    _warm_up(runner, to_terms(FederationSpec.model_validate(first["spec"])))
+    in_force = read_view(runner.ledger)["terms"]
+    _warm_up(runner, to_terms(FederationSpec.model_validate(first["spec"]), in_force))
     while True:
         try:
             assigned = (each["status"].get("task") for each in cluster.watch("Federation", release.name))

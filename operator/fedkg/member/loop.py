@@ -3,13 +3,14 @@
 import logging
 import time
 from contextlib import closing
+from dataclasses import replace
 
 from fedkg.errors import InputError
 from fedkg.graph.names import unmapped_relations
 from fedkg.ledger.interface import CallRefused, Ledger, LedgerUnreachable
 from fedkg.ledger.reading import read_head, read_view
 from fedkg.manifest.document import read_document
-from fedkg.manifest.federation import Federation
+from fedkg.manifest.federation import Federation, FederationSpec
 from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import differences, to_terms
 from fedkg.member.decide import Identity, Send, Stopwatch, Task, Wait, decide
@@ -39,19 +40,19 @@ def take_part(runner: Runner) -> None:
         raise InputError(
             f"{config.federation}: no store is set for {', '.join(missing)}. Add each under `stores`."
         )
-    me = Identity(config.member, to_terms(spec), runner.secret)
     for note in (*runner.graph.notes, *unmapped_relations(runner.graph, spec.blueprint().relations)):
         log.warning("%s", note)
     # Before the terms are approved, so that bad input is found at once and no deadline runs meanwhile.
     runner.rejected()
-    runner.learner(me.terms)
-    _Loop(runner, me).run()
+    _Loop(runner, spec).run()
 
 
 class _Loop:
-    def __init__(self, runner: Runner, me: Identity) -> None:
+    def __init__(self, runner: Runner, spec: FederationSpec) -> None:
         self._runner = runner
-        self._me = me
+        self._spec = spec
+        self._me = Identity(runner.config.member, to_terms(spec), runner.secret)
+        self._in_force: str | None = None
         self._stopwatch = Stopwatch()
         self._last_said = ""
 
@@ -67,6 +68,11 @@ class _Loop:
     def _take_turn(self) -> bool:
         """Whether this member's work is over."""
         view = read_view(self._runner.ledger)
+        if view["head"]["terms"] != self._in_force:
+            self._me = replace(self._me, terms=to_terms(self._spec, view["terms"]))
+            # Before they are approved, so that bad input is found at once.
+            self._runner.learner(self._me.terms)
+            self._in_force = view["head"]["terms"]
         match action := decide(view, self._me, self._stopwatch.observe(view)):
             case Send():
                 self._send(action, view)
