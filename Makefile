@@ -60,7 +60,7 @@ lock: | $(BIN)/pip
 # compileall uses every core, which pip does not. It fails on a few files that are meant for a later Python.
 define install
 	$(PIP) install --no-compile $(LOCK) --editable '$(1)'
-	$(BIN)/python -m compileall -qq -j0 .venv/lib || true
+	$(BIN)/python -W ignore -m compileall -qq -j0 .venv/lib || true
 	touch $@
 endef
 
