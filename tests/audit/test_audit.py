@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -37,10 +39,12 @@ def test_an_honest_run_passes(finished_run, out):
     )
 
 
-def test_one_changed_byte_in_one_copy_of_a_model_fails(out):
+def test_a_member_that_damages_its_copy_of_a_model_is_named_and_the_audit_goes_on(out):
     change_one_byte(next(out.glob("_shared/stores/north/models/3-*")))
-    with pytest.raises(AuditFailed, match=r"round 3: the global model was changed.*store of north"):
-        audit_folder(out)
+    result = audit_folder(out)
+    assert result.recomputed == result.rounds
+    (warning,) = result.warnings
+    assert re.match("round 3: a copy of the global model is changed.*store of north", warning)
 
 
 def test_a_model_may_lose_copies_but_not_all(out):
@@ -49,14 +53,26 @@ def test_a_model_may_lose_copies_but_not_all(out):
         path.unlink()
     assert len(audit_folder(out).warnings) == 2
     last.unlink()
-    with pytest.raises(AuditFailed, match=r"round 2.*So is every other copy"):
+    with pytest.raises(AuditFailed, match=r"round 2: the global model is lost"):
         audit_folder(out)
 
 
-def test_one_changed_byte_in_the_only_copy_of_an_update_fails(out):
-    change_one_byte(next(out.glob("_shared/stores/north/updates/1-*")))
-    with pytest.raises(AuditFailed, match="round 1: an update that must be retained is lost"):
-        audit_folder(out)
+def test_a_member_that_deletes_all_it_stores_is_named_and_its_rounds_are_still_proved(tmp_path):
+    members = Members(tmp_path, maxRounds=4).play_until("finished", 4)
+    shutil.rmtree(tmp_path / "stores" / "north")
+    result = audit(members.ledger, members.stores)
+    assert result.recomputed == 4
+    assert "round 1: the update of north" in " ".join(result.warnings)
+    assert all("store of north" in warning for warning in result.warnings)
+
+
+def test_an_update_with_no_sound_copy_names_its_author_and_the_other_rounds_are_proved(out):
+    original = next(out.glob("_shared/stores/north/updates/1-*"))
+    for path in out.glob(f"_shared/stores/*/*/{original.name}"):
+        change_one_byte(path)
+    result = audit_folder(out)
+    assert result.recomputed == result.rounds - 1
+    assert re.match("round 1: not recomputed: .*store of north", result.warnings[-1])
 
 
 def test_a_store_that_is_down_is_a_warning_while_others_hold_its_files(tmp_path):
@@ -70,14 +86,14 @@ def test_a_store_that_is_down_is_a_warning_while_others_hold_its_files(tmp_path)
     assert "the store of west did not answer" in result.warnings[-1]
 
 
-def test_updates_that_went_with_a_former_member_are_a_warning(tmp_path):
+def test_a_former_member_may_take_its_store_away(tmp_path):
     members = Members(tmp_path).play_until("train", 5)
     members.terms = members.terms | {"members": NAMES[:3]}
     for name in NAMES[:3] * 2:
         members.turn(name)
     result = audit(members.ledger, {name: members.stores[name] for name in NAMES[:3]})
-    assert "round 1: not recomputed, because the update of west, who has left, is gone" in result.warnings
-    assert 0 < result.recomputed < result.models
+    assert result.recomputed == result.models
+    assert result.warnings and all("store of west" in warning for warning in result.warnings)
 
 
 def test_one_changed_row_fails(out):

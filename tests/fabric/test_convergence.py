@@ -77,9 +77,9 @@ def test_the_audit_catches_one_changed_byte_in_a_stored_model(federation):
     content[-1] ^= 1
     store.put(address["key"], bytes(content))
 
-    audited = federation.command("west", "audit")
+    audited = federation.command("west", "audit", "--strict")
     assert audited.returncode == 1
-    assert "round 1: the global model was changed" in audited.stderr
+    assert "round 1: a copy of the global model is changed" in audited.stderr
 
 
 @pytest.mark.parametrize("kind", ["s3", "fastdfs"])

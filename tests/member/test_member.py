@@ -17,6 +17,7 @@ from fedkg.member.decide import STAND_IN_SECONDS, Send, Task, Timing, Wait
 from fedkg.member.loop import run_member
 from fedkg.member.runner import Runner
 from fedkg.model.interface import Judgement, Update
+from fedkg.model.vectors import flatten
 from fedkg.store.weights import Unusable, WeightStores
 from fedkg.tasks.averaging import distance
 from tests.chaincode.rules.driver import codes
@@ -124,6 +125,39 @@ def test_a_pickle_is_rejected_with_the_reason_on_record(tmp_path):
     assert verdicts == {"east": "passed", "north": "passed", "south": "passed", "west": "malformed"}
 
 
+@pytest.mark.parametrize("factor", [0, 2])
+def test_honest_weights_with_a_false_norm_are_rejected_and_set_no_limit(tmp_path, factor):
+    members = Members(tmp_path, enoughUpdates=2).play_until("train")
+    for name in NAMES[:2]:
+        ledger = members.runners[name].ledger
+
+        def misstate(operation, arguments, submit=ledger.submit):
+            if operation == "update":
+                arguments["content"]["norm"] *= factor
+            submit(operation, arguments)
+
+        ledger.submit = misstate
+    round_ = read_round(members.play_until("train", 2).ledger, 1)
+    assert list(codes(round_, "verdicts").values()) == ["false-norm"] * 2 + ["passed"] * 2
+    assert round_["plan"]["max_norm"] == min(round_["stated_norms"][name] for name in NAMES[2:]) * 3 // 2
+
+
+def test_the_aggregate_is_the_base_plus_the_rate_times_the_step_and_the_momentum(tmp_path):
+    rules = {"serverRate": 1.5, "serverMomentum": 0.25, "minProgress": 1, "patience": 0, "rateDecay": 0.5}
+    members = Members(tmp_path, **rules).play_until("train", 4)
+    stores, round_ = WeightStores(members.stores, "east", members.terms), read_round(members.ledger, 3)
+    first, base, model = (
+        flatten(stores.global_weights(each["model"])) for each in read_rounds(members.ledger)[:3]
+    )
+    updates = [flatten(stores.read_any(each["addresses"])[1]) for each in round_["accepted"]]
+    mean = np.average(updates, axis=0, weights=[round_["plan"]["shares"][name] for name in NAMES])
+    np.testing.assert_allclose(model, base + 0.25 * (1.5 * (mean - base) + 0.25 * (base - first)), atol=1e-6)
+
+    learner = members.runners["east"].learner(members.terms)
+    fall = 1 - learner.loss(stores.global_weights(round_["base"])) / learner.loss(stores.global_weights(None))
+    assert round_["optimiser"]["reports"]["east"] == round(fall * 1e6) > 0
+
+
 def test_training_that_diverges_is_rejected_with_the_reason_on_record(tmp_path):
     members = Members(tmp_path)
     members.runners["west"].learner(members.terms).train = lambda weights, *_: Update(
@@ -153,10 +187,11 @@ def test_old_updates_and_copies_are_pruned_and_models_never(tmp_path):
         return {int(path.name.split("-")[0]) for path in tmp_path.glob(f"stores/*/{kind}/*")}
 
     assert [rounds_of(kind) for kind in ("copies", "updates", "models")] == [
-        {4, 5},
+        {3, 4, 5},
         {3, 4, 5},
         {1, 2, 3, 4, 5},
     ]
+    assert [len(list(tmp_path.glob(f"stores/*/copies/{number}-*"))) for number in (3, 4)] == [4, 12]
     result = audit(members.ledger, members.stores)
     assert (result.models, result.recomputed, result.warnings) == (5, 3, [])
 

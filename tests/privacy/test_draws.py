@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from dataclasses import replace
 
 import pytest
@@ -108,3 +109,9 @@ def test_an_unreadable_account_is_never_started_afresh(config, content, cause):
 def test_meaningless_settings_are_refused(settings):
     with pytest.raises(ValidationError):
         PrivacySettings(**settings)
+
+
+def test_a_missing_opendp_is_found_before_any_round(config, monkeypatch):
+    monkeypatch.setitem(sys.modules, "opendp", None)
+    with pytest.raises(InputError, match="pip install 'opendp"):
+        start(config)

@@ -90,6 +90,31 @@ def test_privacy_switched_on_late_claims_no_bound(tmp_path):
     assert "no bound holds" in fedkg("status", tmp_path / "north.yaml")
 
 
+def test_a_member_that_lost_its_account_draws_again_only_once_the_loss_is_counted(tmp_path):
+    members = Members(tmp_path)
+    switch_on(members, epsilon=3)
+    private = members.play_until("train", 2).configs["north"].private
+
+    def train_with(**privacy):
+        switch_on(members, epsilon=3, **privacy)
+        members.runners["north"].learner(members.terms)
+        members.turn("north")
+
+    shutil.rmtree(private)
+    with pytest.raises(InputError, match=r"north published in round 1.*throughRound: 1, epsilons: \[3\]"):
+        train_with()
+    assert "the spent budget is unknown" in fedkg("status", tmp_path / "north.yaml")
+    lost = {"throughRound": 1, "epsilons": [3]}
+    with pytest.raises(InputError, match=r"set privacy\.budget to at least 6"):
+        train_with(lost=lost)
+    train_with(lost=lost, budget=6)
+    assert "epsilon 6 spent, of a budget of 6." in fedkg("status", tmp_path / "north.yaml")
+
+    shutil.rmtree(private)
+    with pytest.raises(InputError, match="north published in round 2"):
+        train_with(lost=lost, budget=6)
+
+
 def test_the_federation_resource_shows_the_budget(tmp_path):
     school = School(tmp_path, MEMBERS[0])
     school.config = school.config.model_copy(update={"privacy": PrivacySettings(epsilon=6, budget=12)})

@@ -84,13 +84,9 @@ class _PhaseEnd:
         for member in absent:
             self.round["standings"][member]["away_since"] = step
             if phase == "reveal":
-                self._offence(
-                    member, "withheld-reveal", "Committed to scores and did not reveal them in time."
-                )
+                self._offence(member, "withheld-reveal")
             else:
-                trust.report(
-                    self.round, member, "missed-deadline", f"Missed the deadline of the {phase} phase."
-                )
+                trust.report(self.round, member, "missed-deadline", phase=phase)
         if phase != "reveal":
             trust.penalise_minority(self.round, absent, len(self.round["due"]))
 
@@ -120,19 +116,15 @@ class _PhaseEnd:
             listed = sorted([*ballot["scores"], *ballot["faults"]])
             owed = sorted(self.round["submissions"].keys() - {scorer})
             if ballot_digest(scorer, scoring_step, ballot) != commitments[scorer]["digest"]:
-                self._offence(scorer, "reveal-mismatch", "Revealed scores other than those it committed to.")
+                self._offence(scorer, "reveal-mismatch")
             elif listed != owed or ballot["copies"].keys() != ballot["scores"].keys():
-                self._offence(
-                    scorer, "invalid-ballot", "Did not judge and copy exactly the other members' updates."
-                )
+                self._offence(scorer, "invalid-ballot")
             else:
                 ballots[scorer] = ballot
                 self._note_progress(scorer, ballot.get("progress") if self.round["trainers"] else None)
         for scorer, accused in colluding_ballots(self.round, ballots).items():
             del ballots[scorer]
-            self._offence(
-                scorer, "sweeping-ballot", f"If its scores were true, {accused} members would be hostile."
-            )
+            self._offence(scorer, "sweeping-ballot", accused=accused)
         self._judge(ballots)
 
     def _judge(self, ballots: dict[str, Ballot]) -> None:
@@ -171,9 +163,7 @@ class _PhaseEnd:
         agreed: list[str] = max(camps.values(), key=len, default=[])
         if len(agreed) >= (majority(members) if recounting else min(majority(members), self._panel_size())):
             for member in sorted(results.keys() - agreed):
-                self._offence(
-                    member, "false-aggregate", f"Its aggregate differs from that of {len(agreed)} others."
-                )
+                self._offence(member, "false-aggregate", others=len(agreed))
             self.round["model"] = GlobalModel(
                 round=self.round["number"],
                 addresses=[results[member]["address"] for member in agreed],
@@ -195,8 +185,8 @@ class _PhaseEnd:
     def _present(self, members: list[str]) -> list[str]:
         return [member for member in members if not self.round["standings"][member]["away_since"]]
 
-    def _offence(self, member: str, code: str, reason: str) -> None:
-        trust.report(self.round, member, code, reason)
+    def _offence(self, member: str, code: str, **figures: object) -> None:
+        trust.report(self.round, member, code, "", **figures)
         trust.penalise(self.round, member)
 
     def _open(self, phase: Phase, due: list[str]) -> None:

@@ -1,5 +1,6 @@
 """The trust table. Trust is earned slowly and lost quickly, in training and in scoring alike."""
 
+from fedkg_chaincode.rules.reasons import SENTENCES
 from fedkg_chaincode.rules.records import ONE, Incident, Round, Rules, Standing, committee, decimal
 
 FIRST_TRUST = 500_000
@@ -47,7 +48,8 @@ def shares(round_: Round, most_samples: int) -> dict[str, int]:
     }
 
 
-def report(round_: Round, member: str, code: str, reason: str) -> None:
+def report(round_: Round, member: str, code: str, sentence: str = "", **figures: object) -> None:
+    reason = SENTENCES[sentence or code].format(**figures)
     round_["incidents"].append(Incident(member=member, code=code, reason=reason))
 
 
@@ -73,10 +75,15 @@ def suspend_offenders(round_: Round, rules: Rules) -> None:
         if standing["trust"] < SUSPENSION_TRUST:
             standing["suspensions"] += 1
             standing["suspended_through"] = number + standing["suspensions"] * rules["suspensionRounds"]
-            cause = f"Trust fell to {decimal(standing['trust'])}"
-            if (spoilt := standing.get("spoilt_ballots", 0)) > MOST_SPOILT_BALLOTS:
-                cause += f" after {spoilt} spoilt ballots in a row"
-            through, probation = standing["suspended_through"], decimal(PROBATION_TRUST)
-            reason = f"{cause}: suspended through round {through}. It comes back at {probation}."
-            report(round_, member, "suspended", reason)
+            spoilt = standing.get("spoilt_ballots", 0)
+            report(
+                round_,
+                member,
+                "suspended",
+                "suspended-for-ballots" if spoilt > MOST_SPOILT_BALLOTS else "",
+                trust=decimal(standing["trust"]),
+                spoilt=spoilt,
+                through=standing["suspended_through"],
+                probation=decimal(PROBATION_TRUST),
+            )
             standing["trust"] = PROBATION_TRUST

@@ -4,11 +4,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from fedkg_chaincode.rules import trust
+from fedkg_chaincode.rules.reasons import SENTENCES
 from fedkg_chaincode.rules.records import (
     ONE,
     Ballot,
-    Fault,
-    Finding,
     LocalUpdate,
     Round,
     Rules,
@@ -21,25 +20,6 @@ from fedkg_chaincode.rules.records import (
 WS_RANGE = (ONE // 4, 3 * ONE // 4)
 FREE_DISSENT = ONE // 2
 """The mean distance from the medians of a scorer that flatly disagrees on a quarter of the updates."""
-FAULT_REASONS: dict[Fault, str] = {
-    "unavailable": "The file could not be fetched from its owner's store",
-    "wrong-size": "The file is not of the stated size, or is too large for this model",
-    "wrong-digest": "The file does not have the stated SHA-256",
-    "malformed": "The file is not a safetensors file of weights",
-    "misshapen": "The tensors do not have the agreed names, shapes and type",
-    "non-finite": "The weights hold NaN, infinite or absurdly large values",
-    "false-norm": "The update is not of the stated length",
-}
-FINDING_REASONS: dict[Finding, str] = {
-    "harmful": "It raises the loss far more than the round's typical update does",
-    "reversed": "The opposite step would do better",
-    "opposed": "It points against the other updates",
-    "shifted": "Nearly all of its weights lie to one side of the other updates'",
-    "swollen": "It looks like training run backwards: most weights grow, where training shrinks most",
-    "forcing": "One path makes it name one relation, whatever else the graph says",
-    "untrained": "It shows no sign of training",
-    "duplicated": "It nearly equals another update, and they share one weight",
-}
 
 
 class Tally(NamedTuple):
@@ -113,7 +93,7 @@ def _verdict(
         attempt=attempt,
         accepted=False,
         code="unjudged",
-        reason="Fewer than half of the committee cast a ballot that counts.",
+        reason=SENTENCES["unjudged"],
         score=None,
         priority_median=None,
         random_median=None,
@@ -127,7 +107,7 @@ def _verdict(
     faults = sorted(ballot["faults"][trainer] for ballot in ballots.values() if trainer in ballot["faults"])
     if 2 * len(faults) >= len(tally.votes):
         verdict["code"] = fault = Counter(faults).most_common(1)[0][0]
-        verdict["reason"] = f"{FAULT_REASONS[fault]} (found by {len(faults)} of {len(tally.votes)} scorers)."
+        verdict["reason"] = SENTENCES[fault].format(count=len(faults), scorers=len(tally.votes))
         return verdict
     score = tally.combined + round_["bs"]
     against = sum(vote < 0 for vote in tally.votes.values())
@@ -138,9 +118,8 @@ def _verdict(
     )
     verdict["accepted"] = score >= 0
     verdict["code"] = "passed" if score >= 0 else "harmful"
-    verdict["reason"] = (
-        f"Scored {decimal(score)}, where 0 or more passes; "
-        f"{against} of {len(tally.votes)} scorers were against it."
+    verdict["reason"] = SENTENCES["scored"].format(
+        score=decimal(score), against=against, scorers=len(tally.votes)
     )
     findings = sorted(
         ballots[scorer]["findings"][trainer]
@@ -149,7 +128,7 @@ def _verdict(
     )
     for finding, count in Counter(findings).most_common(1):
         if not verdict["accepted"] or 2 * count > len(tally.votes):
-            verdict["reason"] += f" {FINDING_REASONS[finding]} (found by {count})."
+            verdict["reason"] += " " + SENTENCES[finding].format(count=count)
     return verdict
 
 
@@ -182,8 +161,7 @@ def _judge_scorers(round_: Round, tallies: list[Tally]) -> None:
         target = max(0, ONE - 2 * max(0, distance - usual - FREE_DISSENT))
         trust.move_trust(round_, scorer, target)
         if target < trust.SEAT_TRUST:
-            reason = f"Its scores lay {decimal(distance)} from the medians, where {decimal(usual)} was usual."
-            trust.report(round_, scorer, "far-from-medians", reason)
+            trust.report(round_, scorer, "far-from-medians", distance=decimal(distance), usual=decimal(usual))
 
 
 def _adapt(round_: Round, tallies: list[Tally], rules: Rules) -> None:

@@ -60,14 +60,14 @@ def status(source: SourcePath = DEFAULT_CONFIG, number: RoundNumber = None) -> N
     from fedkg.manifest.document import read_document
     from fedkg.manifest.member import MemberConfig
     from fedkg.member.status import describe
-    from fedkg.privacy.account import describe_spending
+    from fedkg.privacy.published import describe_privacy
 
     with open_source(source) as (member, ledger, _):
         view = read_view(ledger)
         state = describe(view, member)
         output.print(state.summary, soft_wrap=True)
         if member:
-            output.print(describe_spending(read_document(source, MemberConfig)), soft_wrap=True)
+            output.print(describe_privacy(read_document(source, MemberConfig), ledger), soft_wrap=True)
         for name, fields in state.differences.items():
             output.print(f"The terms that {name} approves differ: {'; '.join(fields)}.", soft_wrap=True)
         if number is not None:
@@ -115,9 +115,11 @@ def pull(
 @app.command()
 def audit(
     source: SourcePath = DEFAULT_CONFIG,
-    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail on warnings too, and unless the federation has finished.")
+    ] = False,
 ) -> None:
-    """Replay the ledger, recompute every verdict and model, and name the first thing that is wrong."""
+    """Replay the ledger, recompute every verdict and model, and name what is wrong."""
     from fedkg.audit import run
     from fedkg.cli.source import open_source
 
@@ -125,6 +127,13 @@ def audit(
         result = run.audit(ledger, stores, progress)
     for warning in result.warnings:
         messages.print(f"warning: {warning}")
+    if not result.finished:
+        unfinished = (
+            f"The ledger ends in round {result.rounds}: it is still running, or this copy is cut off."
+        )
+        if strict:
+            raise FedkgError(f"{unfinished} --strict needs a finished one.")
+        messages.print(unfinished)
     if strict and result.warnings:
         raise FedkgError("The audit has warnings, and --strict allows none.")
     output.print(

@@ -39,5 +39,5 @@ def open_source(path: Path) -> Iterator[Source]:
             f"{settings.path}: there is no ledger here. Give the output folder of `fedkg simulate`, "
             "or the config file of a member that has started."
         )
-    with closing(open_ledger(settings, member or "")) as ledger:
+    with closing(open_ledger(settings, member or "", read_only=True)) as ledger:
         yield Source(member, ledger, open_stores(stores))

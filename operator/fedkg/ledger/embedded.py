@@ -1,12 +1,14 @@
 """A ledger in one SQLite file: durable, hash-chained and safe across the processes of one machine."""
 
 import json
+import shutil
 import sqlite3
 import time
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock
@@ -14,6 +16,7 @@ from filelock import FileLock
 from fedkg.errors import InputError
 from fedkg.ledger.interface import CallRefused, Entry, LedgerDamaged, LedgerUnreachable
 from fedkg_chaincode.rules.contract import invoke
+from fedkg_chaincode.rules.keys import HEAD
 from fedkg_chaincode.rules.state import Call, Refused, canonical, digest
 
 FILE_FORMAT = 1
@@ -48,27 +51,44 @@ class _Snapshot:
         self.writes[key] = value.decode()
 
 
+def _readable(path: Path, stack: ExitStack) -> str:
+    """SQLite reads a write-ahead log through a -shm file, which it cannot make in a read-only folder."""
+    path = path.resolve()
+    if not Path(f"{path}-shm").exists():
+        folder = Path(stack.enter_context(TemporaryDirectory()))
+        for file in filter(Path.exists, (path, Path(f"{path}-wal"))):
+            shutil.copyfile(file, folder / file.name)
+        path = folder / path.name
+    return f"{path.as_uri()}?mode=ro"
+
+
 class EmbeddedLedger:
     """Whoever can write the file can speak for any member, so this suits trials and one trusted machine."""
 
-    def __init__(self, path: Path, member: str) -> None:
+    def __init__(self, path: Path, member: str, *, read_only: bool = False) -> None:
+        """With `read_only`, no file is made. A ledger that nobody has open is then read from a copy."""
         self._path = path
         self.member = member
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with self._translating_errors(), FileLock(f"{path}.lock"):
-            self._database = sqlite3.connect(
-                path, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
-            )
+        with self._translating_errors(), ExitStack() as stack:
+            if read_only:
+                self._connect(_readable(path, stack))
+            else:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with FileLock(f"{path}.lock"):
+                    self._connect(path.absolute().as_uri())
+                    if not self._database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                        self._database.executescript(_SCHEMA)
+            stack.callback(self._database.close)
             (version,) = self._database.execute("PRAGMA user_version").fetchone()
-            if version == 0 and not self._database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                self._database.executescript(_SCHEMA)
-            elif version != FILE_FORMAT:
-                self._database.close()
+            if version != FILE_FORMAT:
                 raise InputError(
                     f"{path}: this database is in format {version}, and this fedkg reads ledgers of format "
                     f"{FILE_FORMAT}. Check the path, or upgrade fedkg."
+                    if version
+                    else f"{path}: this is no ledger, or a copy that lacks its -wal file. Check the path."
                 )
             self._seen = self._tip()[0]
+            self._resources = stack.pop_all()
 
     def submit(self, operation: str, arguments: Mapping[str, object], request_id: str | None = None) -> None:
         call = Call(self.member, operation, canonical(arguments), request_id or uuid.uuid4().hex)
@@ -82,6 +102,8 @@ class EmbeddedLedger:
                     "INSERT INTO transactions VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, digest([previous, *row]))
                 )
                 self._database.executemany("REPLACE INTO state VALUES (?, ?)", snapshot.writes.items())
+        if HEAD in snapshot.writes:
+            self._checkpoint()
 
     def query(self, operation: str, arguments: Mapping[str, object]) -> Any:
         with self._transaction("DEFERRED") as snapshot:
@@ -118,7 +140,18 @@ class EmbeddedLedger:
                 raise LedgerDamaged(f"{self._path}: the record {key!r} is not what the transactions wrote")
 
     def close(self) -> None:
-        self._database.close()
+        self._checkpoint()
+        self._resources.close()
+
+    def _checkpoint(self) -> None:
+        """Move the log into the file, so that a copy of that alone is whole. It is durable either way."""
+        with suppress(sqlite3.Error):
+            self._database.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def _connect(self, uri: str) -> None:
+        self._database = sqlite3.connect(
+            uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
+        )
 
     def _tip(self) -> tuple[int, str]:
         query = "SELECT number, hash FROM transactions ORDER BY number DESC LIMIT 1"

@@ -1,7 +1,7 @@
 """One institution's private settings. None of this reaches the ledger."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -13,6 +13,13 @@ MIN_EPSILON = 0.01
 MAX_EPSILON = 20
 
 
+class LostDraws(Section):
+    through_round: int = Field(ge=1, description="The last round in which anything came from them.")
+    epsilons: list[Annotated[float, Field(ge=MIN_EPSILON, le=MAX_EPSILON)]] = Field(
+        min_length=1, description="The epsilon of each noisy graph."
+    )
+
+
 class PrivacySettings(Section):
     epsilon: float = Field(
         ge=MIN_EPSILON, le=MAX_EPSILON, description="What one noisy graph may reveal about one triple."
@@ -21,6 +28,9 @@ class PrivacySettings(Section):
         default=None,
         allow_inf_nan=False,
         description="The most epsilon to spend over all noisy graphs. With none, only one is drawn.",
+    )
+    lost: LostDraws | None = Field(
+        default=None, description="Noisy graphs whose record was lost with the private folder."
     )
 
     @property

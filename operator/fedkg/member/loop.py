@@ -15,6 +15,7 @@ from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import differences, to_terms
 from fedkg.member.decide import Identity, Send, Stopwatch, Task, Wait, decide
 from fedkg.member.runner import MakeLearner, Runner, graph_learner
+from fedkg.member.secret import refuse_simulated
 from fedkg.member.sending import AFTER_REFUSAL_SECONDS, send
 from fedkg.member.status import describe
 from fedkg.retry import retry
@@ -35,6 +36,7 @@ def run_member(config: MemberConfig, make_learner: MakeLearner = graph_learner) 
 def take_part(runner: Runner) -> None:
     """Take part until the federation finishes, then complete the graph. Safe to kill and start again."""
     config = runner.config
+    refuse_simulated(config.secret_path, config.member)
     spec = read_document(config.federation, Federation).spec
     if missing := [member for member in spec.members if member not in config.stores]:
         raise InputError(

@@ -35,17 +35,26 @@ def prune(
     stores: WeightStores,
     marker: Path,
 ) -> None:
-    """A copy goes after two rounds if its original is sound. Otherwise it stays as long as updates do."""
+    """A copy of an accepted update stays as long as updates do if this member is its keeper, or if the
+    original is unsound. Any other goes after two rounds."""
     pruned = _Pruned.model_validate_json(marker.read_bytes()) if marker.exists() else _Pruned()
     before = pruned.model_copy()
     while not is_retained(pruned.copies + 1, latest, COPY_ROUNDS):
         pruned.copies += 1
+        copied, needed = set(), set()
         for verdict in read_round(pruned.copies)["verdicts"]:
             original, *copies = verdict["addresses"]
-            for key in _own_keys(copies, member):
-                # After one store has stalled, the rest are not worth the wait.
-                if not verdict["accepted"] or (not stores.unreachable and _is_sound(stores, original)):
-                    own.delete(key)
+            keys = _own_keys(copies, member)
+            copied.update(keys)
+            if (
+                keys
+                and verdict["accepted"]
+                and (_keeper(copies) == member or not _is_sound(stores, original))
+            ):
+                needed.update(keys)
+        # Equal updates share one copy.
+        for key in sorted(copied - needed):
+            own.delete(key)
     while not is_retained(pruned.updates + 1, latest, retain_rounds):
         pruned.updates += 1
         for verdict in read_round(pruned.updates)["verdicts"]:
@@ -59,7 +68,14 @@ def _own_keys(addresses: list[Address], member: str) -> list[str]:
     return [address["key"] for address in addresses if address["store"] == member]
 
 
+def _keeper(copies: list[Address]) -> str:
+    """One scorer for each update, so that its author alone cannot make a round unprovable."""
+    return copies[int(copies[0]["sha256"], 16) % len(copies)]["store"]
+
+
 def _is_sound(stores: WeightStores, address: Address) -> bool:
+    if stores.unreachable:
+        return False  # After one store has stalled, the rest are not worth the wait.
     try:
         stores.read(address)
     except Unusable:

@@ -10,10 +10,11 @@ from fedkg.graph.decisions import read_rejected
 from fedkg.graph.read import read_graph
 from fedkg.ledger.connect import open_ledger
 from fedkg.ledger.interface import Ledger
-from fedkg.ledger.reading import read_round, read_rounds, read_view
+from fedkg.ledger.reading import read_head, read_round, read_rounds, read_view
 from fedkg.manifest.member import MemberConfig
 from fedkg.manifest.terms import from_terms
 from fedkg.member.decide import Send, Task
+from fedkg.member.folders import claim_for_federation, claim_for_member
 from fedkg.member.retention import prune
 from fedkg.member.secret import load_secret
 from fedkg.member.sending import send
@@ -22,13 +23,14 @@ from fedkg.model.interface import Learner
 from fedkg.privacy.account import note_unprotected
 from fedkg.privacy.draws import Draws
 from fedkg.privacy.learner import PrivateLearner
+from fedkg.privacy.published import require_account
 from fedkg.store.connect import open_stores
 from fedkg.store.interface import StoreError
 from fedkg.store.weights import RecentFiles, WeightStores
 from fedkg.tasks import round as tasks
 from fedkg.tasks.complete import complete
 from fedkg.tasks.sealing import ballot_salt, derive, seal
-from fedkg_chaincode.rules.records import Round, Terms, View
+from fedkg_chaincode.rules.records import Head, Round, Terms, View
 
 log = logging.getLogger(__name__)
 
@@ -53,12 +55,14 @@ class Runner:
 
     def __init__(self, config: MemberConfig, make_learner: MakeLearner = graph_learner) -> None:
         self.config = config
+        claim_for_member(config)
         self.secret = load_secret(config.secret_path)
         self.stores = open_stores(config.stores)
         self.ledger: Ledger = open_ledger(config.ledger, config.member)
         self._make_learner = make_learner
         self._recent = RecentFiles(RECENT_FILES)
         self._learner: tuple[Blueprint, Learner] | None = None
+        self._federation: str | None = None
         self._result: tuple[Task, Send] | None = None
 
     @cached_property
@@ -83,6 +87,7 @@ class Runner:
         terms, round_, member = view["terms"], view["round"], self.config.member
         if terms is None or round_ is None:
             return
+        self._claim_folders(view["head"])
         stores = WeightStores(self.stores, member, terms, self._recent)
         if task.kind == "complete":
             self._complete(terms, stores)
@@ -96,16 +101,28 @@ class Runner:
     def close(self) -> None:
         self.ledger.close()
 
+    def _claim_folders(self, head: Head, only_check: bool = False) -> None:
+        if not self._federation and (head["round"] > 1 or head["phase"] == "finished"):
+            self._federation = read_round(self.ledger, 1)["seed"]
+        claim_for_federation(self.config, self._federation, only_check=only_check)
+
     def _new_learner(self, blueprint: Blueprint) -> Learner:
+        head = read_head(self.ledger)
+        self._claim_folders(head, only_check=True)
         seed, private = training_seed(self.secret), self.config.private
         real = self._make_learner(self.graph, blueprint, private, seed)
         if self.config.privacy is None:
             return real
+        if head["phase"] != "finished":
+            require_account(self.config, self.ledger)
         draws = Draws(self.config, self.graph, blueprint.relations, derive(self.secret, "noise"))
-        # A folder of its own, because parameters learned from the real graph would steer its updates.
-        return PrivateLearner(
-            real, lambda: self._make_learner(draws.noisy_graph(), blueprint, private / "noisy", seed)
-        )
+
+        def noisy_learner() -> Learner:
+            require_account(self.config, self.ledger)
+            # A folder of its own, because parameters learned from the real graph would steer its updates.
+            return self._make_learner(draws.noisy_graph(), blueprint, private / "noisy", seed)
+
+        return PrivateLearner(real, noisy_learner)
 
     def _work(self, task: Task, terms: Terms, round_: Round, stores: WeightStores) -> Send:
         member = self.config.member

@@ -94,7 +94,8 @@ def spent_epsilon(private: Path) -> float:
 def describe_spending(config: MemberConfig) -> str:
     if config.privacy is None:
         return "Differential privacy is off."
-    spent = spent_epsilon(config.private)
+    lost = config.privacy.lost
+    spent = spent_epsilon(config.private) or (sum(lost.epsilons) if lost else 0)
     if math.isinf(spent):
         return "Differential privacy is on, but no bound holds: this member has also published without it."
     return f"Differential privacy: epsilon {spent:g} spent, of a budget of {config.privacy.limit:g}."

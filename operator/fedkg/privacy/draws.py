@@ -35,6 +35,7 @@ class Draws:
                 "Install it: python -m pip install 'opendp>=0.16'"
             )
         self._config, self._settings, self._key = config, config.privacy, key
+        self._lost = config.privacy.lost.epsilons if config.privacy.lost else []
         self._domain = domain = Domain.of(graph, relations)
         self._labels = {entity: graph.labels[entity] for entity in domain.entities if entity in graph.labels}
         self._cells = domain.cells(graph.triples)
@@ -49,7 +50,7 @@ class Draws:
         with FileLock(private / f"{ACCOUNT_FILE}.lock"):
             account = read_account(private)
             if self._is_due(account) or account is None:
-                account = self._draw(account.epsilons if account else [])
+                account = self._draw(account.epsilons if account else self._lost)
                 account.save(private)
         if account.source != self._source:
             log.warning(
@@ -68,6 +69,11 @@ class Draws:
             )
         if account and (account.source == self._source or compose([*account.epsilons, epsilon]) > limit):
             return False
+        if not account and self._lost and (needed := compose([*self._lost, epsilon])) > limit:
+            raise InputError(
+                f"With the draws in privacy.lost, a new noisy graph brings the spent epsilon to {needed:g}, "
+                f"over the budget of {limit:g}. To go on, set privacy.budget to at least {needed:g}."
+            )
         require_workable(self._domain, epsilon, self._config.graph)
         return True
 

@@ -33,6 +33,9 @@ class FolderStore:
         with self._locating(key) as path:
             path.unlink(missing_ok=True)
 
+    def names(self, folder: str) -> list[str]:
+        return sorted(path.name for path in (self._folder / folder).glob("*"))
+
     @contextmanager
     def _locating(self, key: str) -> Iterator[Path]:
         path = Path(os.path.realpath(self._folder / key))

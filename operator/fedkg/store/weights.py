@@ -111,16 +111,17 @@ class WeightStores:
         """The first sound one of several copies. Its author's comes late: many authors could each stall."""
         if content := self._recent.find(addresses[0]["sha256"]):
             return content, decode(content, self._shapes)
-        errors = []
+        errors = {}
         for address in sorted([*addresses[1:], addresses[0]], key=self._read_order):
             try:
                 content, weights = self.read(address)
             except Unusable as error:
-                errors.append(error)
+                errors[address["store"]] = error
             else:
                 self._recent.add(address["sha256"], content)
                 return content, weights
-        raise Unusable(errors[-1].fault, f"none of {len(errors)} copies can be used, such as {errors[-1]}")
+        first = errors[addresses[0]["store"]]
+        raise Unusable(first.fault, f"none of {len(errors)} copies can be used, such as {first}")
 
     def global_weights(self, model: GlobalModel | None) -> Weights:
         return self.read_any(model["addresses"])[1] if model else self.blueprint.initial_weights(self._seed)
