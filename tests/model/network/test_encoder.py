@@ -216,10 +216,10 @@ def test_another_encoder_is_read_as_its_files_say(tiny, monkeypatch):
 
 
 def test_a_cpu_without_integer_kernels_gives_the_same_vectors(tiny, monkeypatch):
-    from fedkg.model.network import transformer
+    from fedkg.model.network import quantised, transformer
 
     [expected] = transformer.Transformer(tiny).encode(["a b a"])
-    monkeypatch.setattr(transformer, "_INTEGER_KERNELS", False)
+    monkeypatch.setattr(quantised, "_INTEGER_KERNELS", False)
     [found] = transformer.Transformer(tiny).encode(["a b a"])
     assert np.allclose(found["a b a"], expected["a b a"], atol=1e-6)
 

@@ -14,16 +14,12 @@ from transformers.utils import logging
 
 from fedkg.errors import InputError
 from fedkg.model.network.compiled import Floats
+from fedkg.model.network.quantised import QuantisedLinear
 
-_TEXTS_AT_ONCE = 2000
 _TOKENS_AT_ONCE = 512
 # Far more than a token ever covers. It spares the tokenizer the rest of a very long text.
 _CHARACTERS_PER_TOKEN = 32
 _MEAN, _FIRST_TOKEN = ("mean", "mean_tokens"), ("cls", "cls_token")
-# Builds of torch for other CPUs than x86 may lack these kernels.
-_INTEGER_KERNELS = torch.backends.cpu.get_cpu_capability().startswith("AVX") and hasattr(
-    torch.ops.onednn, "qlinear_pointwise"
-)
 
 
 class Transformer:
@@ -49,20 +45,20 @@ class Transformer:
             raise ValueError(f"model.safetensors lacks {min(missing)}.")
         for name, module in list(self._model.named_modules()):
             if isinstance(module, torch.nn.Linear):
-                self._model.set_submodule(name, _IntegerLinear(module))
+                self._model.set_submodule(name, QuantisedLinear(module))
 
     def encode(self, texts: Sequence[str]) -> Iterator[dict[str, Floats]]:
-        """Yields some of the vectors at a time."""
-        texts = sorted(texts, key=len)  # For full batches.
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            # Only texts of one length share a batch: padding would cost time, and change the rounding.
-            by_length: dict[int, dict[str, list[int]]] = defaultdict(dict)
-            for text in texts[start : start + _TEXTS_AT_ONCE]:
-                tokens = self._tokens(text)
-                by_length[len(tokens)][text] = tokens
-            for length, alike in by_length.items():
-                batches = torch.split(torch.tensor(list(alike.values())), max(1, _TOKENS_AT_ONCE // length))
-                yield dict(zip(alike, np.concatenate([self._run(batch) for batch in batches]), strict=True))
+        """Yields a batch of vectors at a time."""
+        # Only texts of one length share a batch: padding would cost time, and change the rounding.
+        by_length = defaultdict(list)
+        for text in texts:
+            tokens = np.array(self._tokens(text))
+            by_length[len(tokens)].append((text, tokens))
+        for length, alike in by_length.items():
+            size = max(1, _TOKENS_AT_ONCE // length)
+            for start in range(0, len(alike), size):
+                batch, rows = zip(*alike[start : start + size], strict=True)
+                yield dict(zip(batch, self._run(torch.from_numpy(np.stack(rows))), strict=True))
 
     def _tokens(self, text: str) -> list[int]:
         text = text.strip()[: self._most_tokens * _CHARACTERS_PER_TOKEN].encode(errors="replace").decode()
@@ -98,40 +94,3 @@ def _pooling(folder: Path) -> str:
             f"it pools with {' and '.join(modes + others)}, and fedkg takes only the mean or the first token."
         )
     return modes[0]
-
-
-class _IntegerLinear(torch.nn.Module):
-    """A linear layer in 8-bit integers. Their sums are exact, in whatever order a CPU takes them."""
-
-    def __init__(self, linear: torch.nn.Linear) -> None:
-        super().__init__()
-        # Weights keep 7 bits: a CPU without VNNI adds pairs of products in 16 bits, which 8 would overflow.
-        weight, scales = _rounded(linear.weight.detach(), 63)
-        self._scales = scales.flatten()
-        self._zeros = torch.zeros(len(weight), dtype=torch.int64)
-        self._weight = (
-            torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None) if _INTEGER_KERNELS else weight
-        )
-        self._bias = torch.zeros(len(weight)) if linear.bias is None else linear.bias.detach()
-
-    def forward(self, states: torch.Tensor) -> torch.Tensor:
-        # Each token has its own scale. One for the batch would tie a text's vector to the other texts.
-        rows, scales = _rounded(states.reshape(-1, states.shape[-1]), 127)
-        return self._multiply(rows).mul_(scales).add_(self._bias).view(*states.shape[:-1], -1)
-
-    def _multiply(self, rows: torch.Tensor) -> torch.Tensor:
-        if not self._weight.is_mkldnn:
-            return torch.mm(rows, self._weight.T).mul_(self._scales)  # Slower, and as exact below 2**24.
-        # The input with its scale and zero, the weights with theirs and no bias, and a plain float output.
-        product: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
-            *(rows.add_(128).to(torch.uint8), 1.0, 128),
-            *(self._weight, self._scales, self._zeros, None),
-            *(1.0, 0, torch.float32, "none", [], ""),
-        )
-        return product
-
-
-def _rounded(rows: torch.Tensor, largest: int) -> tuple[torch.Tensor, torch.Tensor]:
-    """Whole numbers up to `largest` in size, and for each row the scale that restores it."""
-    scales = rows.abs().amax(dim=1, keepdim=True).clamp_(min=1e-12) / largest
-    return (rows / scales).round_(), scales

@@ -50,6 +50,7 @@ class VectorCache:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._path.touch(mode=0o600)
         with closing(sqlite3.connect(self._path, timeout=10)) as database:
+            database.execute("PRAGMA synchronous = OFF")  # What a power cut damages is encoded again.
             database.execute(
                 "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB, crc INT)"
             )
