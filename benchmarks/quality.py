@@ -12,7 +12,7 @@ from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table
 from fedkg import api
 from fedkg.graph.core import ends_of
-from fedkg.graph.review import NAMED_LIKE
+from fedkg.graph.review import LIKE
 from fedkg.model.completion.scoring import Scorer
 from fedkg.model.network.enhancement import realign
 from fedkg.model.network.features import as_parameters
@@ -89,7 +89,7 @@ def _drops(source: api.Graph, model: api.Model) -> Iterator[tuple[float, float]]
         return float(Scorer(parameters, graph, view).from_both_ends(graph.encode([link])).mean())
 
     for suggestion in api.Completer(source, model).suggest(top=TOP):
-        cited = {step for path in suggestion.evidence for step in path if step.relation != NAMED_LIKE}
+        cited = {step for path in suggestion.evidence for step in path if step.relation != LIKE}
         near = ends_of(cited)
         others = [t for t in source.triples if t not in cited and (t.head in near or t.tail in near)]
         if cited and len(others) >= len(cited):

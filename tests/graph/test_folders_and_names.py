@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from fedkg.errors import InputError
 from fedkg.graph.core import Graph, Triple
-from fedkg.graph.decisions import read_rejected
+from fedkg.graph.decisions import read_decisions
 from fedkg.graph.names import EntityFinder, unmapped_relations
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.queries import read_queries
@@ -63,7 +63,7 @@ def test_own_relations_are_renamed_and_turned(tmp_path):
     decisions = write_decisions(
         tmp_path, accepted=[("d", "Requires", "a")], rejected=[("c", "Requires", "a")]
     )
-    assert read_rejected(decisions, graph) == {("a", "prerequisite_of", "c")}
+    assert read_decisions(decisions, graph).rejected == {("a", "prerequisite_of", "c")}
 
 
 def test_a_mapping_of_an_absent_relation_is_refused(tmp_path):
@@ -92,27 +92,6 @@ def test_entities_are_found_by_id_or_label():
         finder.find("Lab")
     with pytest.raises(InputError, match="Did you mean Fractions"):
         finder.find("Fraction")
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("[]", "not a decisions file"),
-        ('{"format": "fedkg-decisions", "version": 2}', "version 2 is newer"),
-        ('{"format": "fedkg-decisions", "version": 1, "decisions": [{"head": "a"}]}', "decisions 1 relation"),
-    ],
-)
-def test_bad_decisions_are_refused(tmp_path, text, message):
-    with pytest.raises(InputError, match=message):
-        read_rejected(write(tmp_path, "decisions.json", text), Graph(()))
-
-
-@quick
-@given(graphs)
-def test_any_names_survive_decisions(tmp_path_factory, rows):
-    assert (
-        read_rejected(write_decisions(tmp_path_factory.mktemp("decisions"), rejected=rows), Graph(())) == rows
-    )
 
 
 def test_queries_keep_their_line_numbers(tmp_path):

@@ -34,9 +34,9 @@ def test_csv_holds_no_formula(tmp_path):
 def test_xlsx_holds_no_formula(tmp_path):
     export_suggestions(tmp_path / "out.xlsx", SUGGESTIONS, GRAPH)
     header, row = openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows
-    assert [cell.value for cell in header] == HEADER
-    assert [cell.value for cell in row] == [1, *LINK, 0.8765, EVIDENCE]
-    assert "".join(cell.data_type for cell in row) == "nsssns"
+    assert [cell.value for cell in header] == [*HEADER, "decision"]
+    assert [cell.value for cell in row] == [1, *LINK, 0.8765, EVIDENCE, None]
+    assert "".join(cell.data_type for cell in row) == "nsssnsn"
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])

@@ -1,162 +1,121 @@
-"""The review page, in a real browser."""
+"""What the review page shows, in Chromium."""
 
-import shutil
+from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from fedkg.graph.core import Graph, Triple
-from fedkg.graph.decisions import read_rejected
-from fedkg.graph.options import ReadOptions
-from fedkg.graph.read import read_graph
-from fedkg.graph.review import NAMED_LIKE, Suggestion
-from fedkg.model.interface import Accuracy
-from fedkg.report.export import export_suggestions
-from fedkg.report.federation import FederationView, Gain, RoundView, VerdictView
-from tests.graph.helpers import fedkg, write, write_decisions
+from fedkg.graph.core import Graph, Item, Triple
+from fedkg.graph.review import Doubt, Review, Suggestion
+from tests.report.pages import MARKUP, SUGGESTIONS, click, cut_off, many, ranks
 
-MARKUP = "</script><script>alert(1)</script><img src=x>"
-TABLE = f"""from,relation,to
-分数,Requires,=1+1
-{MARKUP},Requires,分数
-Équations,Requires,{MARKUP}
-分数,part_of,Number
-"""
-MAPPING = ReadOptions(rename={"Requires": "before"}, reverse=["Requires"])
-SUGGESTIONS = [
-    Suggestion(
-        Triple("=1+1", "before", MARKUP),
-        0.9,
-        ((Triple("=1+1", "before", "分数"), Triple("分数", "before", MARKUP)),),
-    ),
-    Suggestion(Triple("分数", "before", "Équations"), 0.6, ((Triple("分数", NAMED_LIKE, "Équations"),),)),
-    Suggestion(Triple("=1+1", "part_of", "Number"), 0.3, ()),
-]
-PATIENCE = 60_000
-
-expect.set_options(timeout=PATIENCE)
+LONG = (
+    "Introduction to the thermodynamics of " + "unreasonably" * 5 + " long titles, with laboratory 与实验" * 2
+)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    assert program, "These tests need Chromium on PATH. On Debian: apt-get install chromium"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
 
 
-@pytest.fixture
-def graph(tmp_path):
-    return read_graph(write(tmp_path, "graph.csv", TABLE), MAPPING)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a report offline. The test fails if the page logs an error or asks for any other address."""
-    path, trouble, pages = tmp_path / "report.html", [], []
-
-    def open_report(*arguments, locale="en", width=1280, **keywords):
-        export_suggestions(path, *arguments, **keywords)
-        page = browser.new_page(offline=True, locale=locale, viewport={"width": width, "height": 800})
-        pages.append(page)
-        page.set_default_timeout(PATIENCE)
-        page.on("pageerror", trouble.append)
-        page.on("console", trouble.append)
-        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_report
-    for page in pages:
-        page.close()
-    assert not trouble
-
-
-def ranks(page):
-    return [int(rank) for rank in page.locator(".rank").all_text_contents()]
-
-
-def save(page, path):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Save decisions").click()
-    download.value.save_as(path)
-    return path
-
-
-def test_filter_decide_save_and_apply(show, graph, tmp_path):
-    page = show(SUGGESTIONS, graph)
-    page.select_option("#relation", "part_of")
-    assert ranks(page) == [3]
-    page.locator(".card").get_by_role("button", name="Accept").click()
-    page.select_option("#relation", "")
-    page.select_option("#probability", "0.5")
-    assert ranks(page) == [1, 2]
-    page.fill("#search", "equations requires")
-    assert ranks(page) == [2]
-    page.fill("#search", "")
-    for key in ("Enter", "r", "k", "a", "r"):  # The first rejection is a slip, and is put right.
-        page.keyboard.press(key)
-    expect(page.locator("#tally")).to_have_text("3 of 3 reviewed")
-    page.get_by_role("button", name="Rejected").click()
-    assert ranks(page) == [2]
-
-    decisions = save(page, tmp_path / "decisions.json")
-    fedkg("apply", tmp_path / "graph.csv", "--decisions", decisions, "--out", tmp_path / "copy.csv")
-    assert (tmp_path / "copy.csv").read_text() == f"{TABLE}=1+1,part_of,Number\n{MARKUP},Requires,=1+1\n"
-    assert read_rejected(decisions, graph) == {SUGGESTIONS[1].triple}
+def catalogue(relation="prerequisite_of", title="Seminar"):
+    chain = [Triple(f"CS {number}", relation, f"CS {number + 1}") for number in range(1, 6)]
+    graph = replace(
+        Graph.of(chain),
+        unlinked=("CS 9",),
+        labels={f"CS {number}": title for number in range(1, 10)},
+        items={"CS 3": Item("Lists and trees.", "course", 2), "CS 9": Item("Graphs. " * 100)},
+    )
+    paths = (tuple(chain[2:5]),) * 3
+    review = Review(
+        [
+            Suggestion(Triple("CS 3", relation, "CS 9"), 0.4, ()),
+            Suggestion(Triple("CS 3", "r", "CS 6"), 0.3, paths),
+        ],
+        [Suggestion(Triple("CS 1", relation, "CS 6"), 0.5, (tuple(chain),), implied=True)],
+        [Doubt(chain[1], 0.8, False)],
+    )
+    return review, graph
 
 
 def test_evidence_is_drawn_as_text_in_the_members_own_words(show, graph):
-    first, second, third = show(SUGGESTIONS, graph).locator(".card").all()
+    page = show(SUGGESTIONS, graph, school=MARKUP)
+    first, second, third = page.locator(".card").all()
     assert first.locator("h2").text_content() == f"{MARKUP} Requires =1+1"
-    assert first.locator(".node").all_text_contents() == [MARKUP, "分数", "=1+1"]
-    assert first.locator(".arrow.onward").all_text_contents() == ["Requires"] * 3
-    assert second.locator(".arrow.alike").text_content() == "similar name"
+    assert texts(first, ".node") == [MARKUP, "分数", "=1+1"]
+    assert texts(first, ".arrow.onward") == ["Requires"] * 3
+    assert texts(second, ".arrow.alike") == ["is like"]
     assert "No short path" in third.text_content()
+    assert page.text_content("#school") == MARKUP
+    assert "7 in 10 such suggestions are right" in page.text_content("#lead")
 
 
-def test_decisions_outlast_a_reload_and_join_earlier_ones(show, graph, tmp_path):
-    earlier = Triple("Number", "before", "分数")
-    page = show(SUGGESTIONS, graph, rejected=[earlier])
-    page.locator(".reject").first.press("Enter")
-    page.on("dialog", lambda dialog: dialog.accept())
-    page.reload()
-    page.set_input_files("#file", write_decisions(tmp_path, rejected=[SUGGESTIONS[2].triple], version=2))
-    expect(page.locator("#notice")).to_contain_text("newer fedkg")
-    page.set_input_files("#file", write_decisions(tmp_path, rejected=[SUGGESTIONS[2].triple]))
-    expect(page.locator("#tally")).to_have_text("2 of 3 reviewed")
-    saved = read_rejected(save(page, tmp_path / "saved.json"), graph)
-    assert saved == {earlier, SUGGESTIONS[0].triple, SUGGESTIONS[2].triple}
+def test_counts_follow_the_filters_which_can_be_cleared(show, graph):
+    page = show(SUGGESTIONS, graph)
+    click(page, "Accept", 1)
+    assert texts(page, "#floor option")[1:] == ["60% or more (2)", "90% or more (1)"]
+    page.select_option("#relation", "part_of")
+    assert (ranks(page), texts(page, "#states b")) == ([3], ["1", "1", "0", "0"])
+    assert texts(page, "#floor option") == ["Any probability"]
+    click(page, "Clear filters")
+    page.fill("#search", "equations")
+    assert (ranks(page), texts(page, "#relation option")[1:]) == ([2], ["Requires (1)"])
+    page.fill("#search", "requires")
+    assert ranks(page) == []
+    click(page, "Clear filters")
+    assert (ranks(page), page.input_value("#search")) == ([1, 2, 3], "")
 
 
-def test_a_long_list_is_built_a_batch_at_a_time_and_searched_whole(show):
-    many = [Suggestion(Triple(f"topic {number}", "r", "x"), 0.5, ()) for number in range(10_000)]
-    page = show(many, Graph(()))
-    page.get_by_role("button", name="Show more").click()
+def test_a_long_list_is_built_a_batch_at_a_time_and_a_new_filter_starts_at_the_top(show):
+    page = show(*many(10_000))
+    click(page, "Show more")
     assert ranks(page) == list(range(1, 61))
+    page.select_option("#floor", "0.3")
+    expect(page.locator(".card").first).to_be_in_viewport()
+    click(page, "Clear filters")
     page.fill("#search", "9999")
     assert ranks(page) == [10_000]
 
 
-def test_the_federation_view_in_chinese_on_a_phone(show, graph):
-    verdicts = [VerdictView("north", True, 0.2), VerdictView("south", False, -0.4, "too large")]
-    rounds = [
-        RoundView(number, change, {"north": 0.6, "south": 0.3, "east": 0.5}, verdicts, ["east"])
-        for number, change in enumerate([0.4, None, 0.004], 1)
-    ]
-    gains = {"north": Gain(Accuracy(float("nan"), 0.41), Accuracy(0.9, 0.52))}
-    page = show(
-        SUGGESTIONS,
-        graph,
-        FederationView("north", rounds, 0.01, True, gains),
-        locale="zh-CN",
-        width=360,
-    )
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.get_by_role("button", name="联邦").click()
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    assert page.locator(".figures dd").all_text_contents() == ["3", "3", "3 / 6", "已收敛"]
-    assert [page.locator(f"#{chart} circle").count() for chart in ("convergence", "trust")] == [2, 9]
-    assert page.locator("#gain .bar").all_text_contents() == ["0.410", "0.520", "–", "0.900"]
-    page.get_by_role("button", name="English").click()
-    assert page.get_by_role("img", name="Rejected · -0.400 · too large").count() == 3
+def test_relations_take_turns_on_the_first_page(show):
+    listed, graph = many(200)
+    page = show([*listed, Suggestion(Triple("topic 1", "rare", "topic 2"), 0.1, ())], graph)
+    assert "rare" in texts(page, ".card h2 em")[:20]
+
+
+def test_cards_tell_namesakes_apart_and_implied_links_show_their_chain(show):
+    page = show(*catalogue())
+    first = page.locator(".card").first
+    assert texts(first, "h2 code") == ["CS 3", "CS 9"]
+    assert texts(first, ".about p")[0] == "CS 3 course · level 2 Lists and trees."
+    assert len(ranks(page)) == 2
+    click(page, "Already implied 1")
+    assert texts(page, ".chain code") == [f"CS {number}" for number in range(1, 7)]
+
+
+def test_search_picks_one_item_and_shows_it_in_its_graph(show):
+    page = show(*catalogue())
+    page.fill("#search", "cs 3")
+    page.locator("#picks a").click()
+    assert texts(page, ".leadsTo li") == ["Seminar CS 2 looks wrong"]
+    assert texts(page, ".follows li") == ["Seminar CS 4", "Seminar CS 9 40%", "Seminar CS 6 30%"]
+    page.get_by_text("2 further along").click()
+    expect(page.locator(".follows details code")).to_have_text(["CS 5", "CS 6"])
+    assert texts(page, "#kinds b") == ["2", "0", "1"]
+    page.locator(".follows .suggested a").first.click()
+    assert (ranks(page), texts(page, ".centre code")) == ([1], ["CS 9"])
+    click(page, "Back to all items")
+    assert (ranks(page), page.input_value("#search")) == ([1, 2], "cs 3")
+
+
+@pytest.mark.parametrize("locale", ["en", "zh"])
+def test_no_name_is_cut_off_at_any_width(show, locale):
+    page = show(*catalogue("is_a_strongly_recommended_prerequisite_of", LONG), school=LONG, locale=locale)
+    page.locator(".card h2 a").first.click()
+    for kind in page.locator("#kinds button").all():
+        kind.click()
+        for width in (320, 400, 600, 761, 800, 1001, 1400):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert not cut_off(page), width
+        if page.locator("#clear").is_visible():
+            page.click("#clear")

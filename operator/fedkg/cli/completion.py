@@ -5,16 +5,20 @@ from typing import Annotated
 
 import typer
 
-from fedkg.atomic import set_aside
+from fedkg.atomic import write_keeping
 from fedkg.cli.console import messages, progress_bars
 from fedkg.cli.files import GraphPath
 from fedkg.cli.inputs import ModelPath, check_output, load_model, read_noted
 from fedkg.cli.mapping import with_read_options
 from fedkg.errors import InputError
-from fedkg.graph.core import Triple
+from fedkg.graph.core import Graph, Triple
 from fedkg.graph.options import ReadOptions
+from fedkg.graph.review import Decisions, Review, fitting
 
 app = typer.Typer()
+
+_MOST_STALE = 2
+"""A longer decisions file in which nothing fits the graph is another school's."""
 
 
 @app.command()
@@ -25,32 +29,78 @@ def complete(
     out: Annotated[Path, typer.Option(help="The .csv, .xlsx or .html file to write.")],
     top: Annotated[int, typer.Option(min=1, help="The most links to suggest.")] = 1000,
     decisions: Annotated[
-        Path | None, typer.Option(help="A file saved from the review page; its rejected links are left out.")
+        list[Path] | None,
+        typer.Option(help="Saved from the review page, or a reviewed workbook. The list learns from it."),
     ] = None,
+    only_relation: Annotated[
+        str | None, typer.Option(metavar="NAME", help="List one relation's links.")
+    ] = None,
+    only_item: Annotated[str | None, typer.Option(metavar="NAME", help="List one item's links.")] = None,
+    implied: Annotated[
+        bool, typer.Option("--implied", help="In a table, also list links that known ones already imply.")
+    ] = False,
     *,
     options: ReadOptions,
 ) -> None:
     """Rank the links that a graph lacks, each with a probability and its evidence."""
-    from fedkg.graph.decisions import read_rejected
-    from fedkg.report.export import check_export_path, export_suggestions
+    from fedkg.graph.decisions import read_decisions
+    from fedkg.graph.names import EntityFinder
+    from fedkg.report.export import check_export_path, exported
 
     graph, trained = read_noted(path, options), load_model(model)
     check_export_path(out)
     check_output(out, path)
     if out.resolve().parent == path.resolve():
         raise InputError(f"{out}: would become part of the graph in {path}. Choose an --out outside it.")
-    rejected = read_rejected(decisions, graph) if decisions else frozenset[Triple]()
+    decided = read_decisions(decisions or (), graph)
+    _note_decisions(decided, graph)
+    relation = _agreed(only_relation, graph) if only_relation else None
+    item = EntityFinder(graph).find(only_item) if only_item else None
     from fedkg.model.completion.completer import Completer
 
+    completer = Completer(graph, trained)
     with progress_bars() as progress:
-        suggestions = Completer(graph, trained).suggest(top, rejected, progress)
-    earlier = set_aside(out) if out.exists() else None
-    export_suggestions(out, suggestions, graph, rejected=rejected)
-    if earlier and earlier.read_bytes() == out.read_bytes():
-        earlier.unlink()
-    elif earlier:
-        messages.print(f"Kept the earlier {out.name} as {earlier}")
-    messages.print(f"Wrote {len(suggestions):,} suggestions to {out}")
+        if out.suffix.lower() == ".html":
+            review = completer.review(decided, progress, top=top, relation=relation, item=item)
+        else:
+            review = Review(
+                completer.suggest(
+                    top, progress=progress, decisions=decided, relation=relation, item=item, implied=implied
+                )
+            )
+    school = path.resolve().name if path.is_dir() else path.stem
+    if kept := write_keeping(out, exported(out, review, graph, decided, school), private=True):
+        messages.print(f"Kept the earlier {out.name} as {kept}")
+    messages.print(f"Wrote {len(review.suggestions):,} suggestions to {out}")
+
+
+def _agreed(relation: str, graph: Graph) -> str:
+    """The relation that the user means, by the file's name for it or by the federation's."""
+    from fedkg.graph.text import fold
+
+    names = {name: name for name in graph.relations} | {each.own: each.agreed for each in graph.renamings}
+    for name, agreed in names.items():
+        if fold(name) == fold(relation):
+            return agreed
+    raise InputError(f"The graph has no relation {relation}. Choose one of: {', '.join(sorted(names))}.")
+
+
+def _note_decisions(decisions: Decisions, graph: Graph) -> None:
+    links = {graph.in_agreed_words(record.link) for record in decisions.records}
+    stale = links - fitting(links, graph)
+    if stale == links and len(links) > _MOST_STALE:
+        raise InputError(
+            "None of the decisions is on this graph's items and relations. Give this school's decisions, "
+            "and the mapping from which the suggestions came."
+        )
+    if stale:
+        messages.print(
+            f"Decisions on items or relations that the graph lacks: {len(stale):,}. They stay on file."
+        )
+    if decisions.disputed:
+        messages.print(
+            f"Links on which the decisions disagree: {len(decisions.disputed):,}. They count as undecided."
+        )
 
 
 @app.command()

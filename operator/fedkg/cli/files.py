@@ -81,6 +81,6 @@ def apply(
     from fedkg.graph.decisions import read_decisions
     from fedkg.graph.write import write_with_links
 
-    accepted = read_decisions(decisions, "accepted")
+    accepted = sorted(read_decisions(decisions).accepted)
     added = write_with_links(path, accepted, out, options)
     messages.print(f"Wrote {out}. Accepted links added: {added:,}; already there: {len(accepted) - added:,}.")

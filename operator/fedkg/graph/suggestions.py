@@ -3,27 +3,27 @@
 import csv
 import io
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from fedkg.atomic import write_atomically
 from fedkg.graph.core import Graph, Triple
 from fedkg.graph.review import Suggestion
 from fedkg.graph.text import guard
 
-_NO_PATH = "no short path; inferred from the links around both"
+_NO_PATH = "no short path; inferred from the two items and the links around them"
+
+Cells = list[str | float]
 
 
-def write_suggestions(path: Path, suggestions: Sequence[Suggestion], graph: Graph) -> None:
-    """Write CSV (or TSV, if the name ends so), with the byte-order mark by which spreadsheets know UTF-8."""
+def delimited_bytes(suggestions: Sequence[Suggestion], graph: Graph, dialect: str) -> bytes:
+    """With the byte-order mark by which spreadsheets know UTF-8."""
     text = io.StringIO()
-    csv.writer(text, "excel-tab" if path.suffix.lower() == ".tsv" else "excel").writerows(
+    csv.writer(text, dialect).writerows(
         [guard(cell) if isinstance(cell, str) else cell for cell in row]
         for row in suggestion_rows(suggestions, graph)
     )
-    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+    return text.getvalue().encode("utf-8-sig")
 
 
-def suggestion_rows(suggestions: Sequence[Suggestion], graph: Graph) -> Iterator[list[str | float]]:
+def suggestion_rows(suggestions: Sequence[Suggestion], graph: Graph) -> Iterator[Cells]:
     """A header, then a row for each suggestion. Labels can repeat, so ids follow where there are any."""
 
     def shown(triple: Triple) -> tuple[str, str, str]:
@@ -40,6 +40,6 @@ def suggestion_rows(suggestions: Sequence[Suggestion], graph: Graph) -> Iterator
             rank,
             *shown(suggestion.triple),
             round(float(suggestion.probability), 4),
-            " | ".join(paths) or _NO_PATH,
+            "already implied by: " * suggestion.implied + (" | ".join(paths) or _NO_PATH),
             *ids,
         ]

@@ -45,7 +45,7 @@ def take_part(runner: Runner) -> None:
     for note in (*runner.graph.notes, *unmapped_relations(runner.graph, spec.blueprint().relations)):
         log.warning("%s", note)
     # Before the terms are approved, so that bad input is found at once and no deadline runs meanwhile.
-    runner.rejected()
+    runner.decisions()
     _Loop(runner, spec).run()
 
 

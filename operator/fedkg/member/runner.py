@@ -5,9 +5,10 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
-from fedkg.graph.core import Graph, Triple
-from fedkg.graph.decisions import read_rejected
+from fedkg.graph.core import Graph
+from fedkg.graph.decisions import read_decisions
 from fedkg.graph.read import read_graph
+from fedkg.graph.review import Decisions
 from fedkg.ledger.connect import open_ledger
 from fedkg.ledger.interface import Ledger
 from fedkg.ledger.reading import read_head, read_round, read_rounds, read_view
@@ -69,8 +70,8 @@ class Runner:
     def graph(self) -> Graph:
         return read_graph(self.config.graph, self.config.read)
 
-    def rejected(self) -> frozenset[Triple]:
-        return read_rejected(self.config.decisions, self.graph) if self.config.decisions else frozenset()
+    def decisions(self) -> Decisions:
+        return read_decisions(self.config.decisions or (), self.graph)
 
     def learner(self, terms: Terms) -> Learner:
         blueprint = from_terms(terms).blueprint()
@@ -141,7 +142,7 @@ class Runner:
 
     def _complete(self, terms: Terms, stores: WeightStores) -> None:
         config, rounds, learner = self.config, read_rounds(self.ledger), partial(self.learner, terms)
-        complete(rounds, terms, config.member, self.graph, self.rejected(), stores, learner, config.output)
+        complete(rounds, terms, config.member, self.graph, self.decisions(), stores, learner, config.output)
 
     def _prune(self, latest: int, terms: Terms, stores: WeightStores) -> None:
         member, marker = self.config.member, self.config.private / "pruned.json"

@@ -1,13 +1,13 @@
 """Write suggestions in the format that a file's name asks for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from fedkg.atomic import write_atomically
 from fedkg.errors import InputError
-from fedkg.graph.core import Graph, Triple
-from fedkg.graph.review import Suggestion
-from fedkg.graph.suggestions import write_suggestions
+from fedkg.graph.core import Graph
+from fedkg.graph.review import UNDECIDED, Decisions, Review, Suggestion
+from fedkg.graph.suggestions import delimited_bytes
 from fedkg.report.federation import FederationView
 
 
@@ -18,22 +18,35 @@ def check_export_path(path: Path) -> None:
 
 
 def export_suggestions(
-    path: Path,
-    suggestions: Sequence[Suggestion],
+    path: Path | str,
+    suggestions: Sequence[Suggestion] | Review,
     graph: Graph,
-    federation: FederationView | None = None,
-    rejected: Collection[Triple] = (),
+    *,
+    decisions: Decisions = UNDECIDED,
+    school: str = "",
 ) -> None:
-    """Only the page shows `federation`. It also keeps the links `rejected` earlier in what it saves."""
+    """A page or a workbook carries the earlier `decisions` on. A page also names its `school`."""
+    path, review = Path(path), suggestions if isinstance(suggestions, Review) else Review(suggestions)
     check_export_path(path)
+    write_atomically(path, exported(path, review, graph, decisions, school), private=True)
+
+
+def exported(
+    path: Path,
+    review: Review,
+    graph: Graph,
+    decisions: Decisions,
+    school: str,
+    federation: FederationView | None = None,
+) -> bytes:
     match path.suffix.lower():
         case ".html":
             from fedkg.report.page import render_page
 
-            write_atomically(path, render_page(suggestions, graph, federation, rejected).encode())
+            return render_page(review, graph, decisions, school, federation).encode()
         case ".xlsx":
             from fedkg.report.workbook import workbook_bytes
 
-            write_atomically(path, workbook_bytes(suggestions, graph))
-        case _:
-            write_suggestions(path, suggestions, graph)
+            return workbook_bytes(review.suggestions, graph, decisions)
+        case suffix:
+            return delimited_bytes(review.suggestions, graph, "excel-tab" if suffix == ".tsv" else "excel")

@@ -1,26 +1,31 @@
 """The last task: turn the final global model into this member's own model, suggestions and report."""
 
 import hashlib
+import logging
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
-from fedkg.atomic import set_aside, write_atomically
-from fedkg.graph.core import Graph, Triple
+from fedkg.atomic import write_atomically, write_keeping
+from fedkg.graph.core import Graph
 from fedkg.graph.review import Decisions
 from fedkg.model.interface import Accuracy, Comparison, Learner
-from fedkg.report.export import export_suggestions
-from fedkg.report.federation import FederationView, Gain, RoundView, VerdictView
+from fedkg.report.export import exported
+from fedkg.report.federation import federation_view
 from fedkg.store.weights import WeightStores
-from fedkg_chaincode.rules.records import ONE, Round, Terms, committee, latest_model
-from fedkg_chaincode.rules.state import digest
+from fedkg_chaincode.rules.records import Round, Terms, latest_model
+
+log = logging.getLogger(__name__)
 
 MODEL_FILE = "model.safetensors"
 SUGGESTIONS_FILE = "suggestions.csv"
 REPORT_FILE = "report.html"
 RECEIPT_FILE = "completion.json"
+_FILES = (MODEL_FILE, SUGGESTIONS_FILE, REPORT_FILE)
 
 
 class Receipt(BaseModel):
@@ -28,7 +33,7 @@ class Receipt(BaseModel):
 
     format: Literal[1] = 1
     inputs: str
-    """Digest of the global model, the graph and the rejected links."""
+    """Digest of the global model, the rounds, the graph and the decisions."""
     files: dict[str, str]
     """The SHA-256 of each file as it was written."""
     round: int
@@ -50,65 +55,52 @@ def complete(
     terms: Terms,
     member: str,
     graph: Graph,
-    rejected: frozenset[Triple],
+    decisions: Decisions,
     stores: WeightStores,
     learner: Callable[[], Learner],
     output: Path,
 ) -> None:
-    model = latest_model(rounds[-1])
-    inputs = digest([model and model["addresses"][0]["sha256"], graph.triples, sorted(rejected)])
-    receipt = read_receipt(output)
-    files = (MODEL_FILE, SUGGESTIONS_FILE, REPORT_FILE)
-    if receipt and receipt.inputs == inputs and all((output / name).exists() for name in files):
-        return
-    completion = learner().complete(stores.global_weights(model), Decisions(rejected=rejected))
-    federation = FederationView(
-        member=member,
-        rounds=[_round_view(round_) for round_ in rounds if round_["outcome"] != "open"],
-        threshold=terms["rules"]["convergenceThreshold"] / ONE,
-        converged=rounds[-1]["outcome"] == "converged",
-        gains={member: Gain(completion.alone, completion.joined)},
+    model, receipt = latest_model(rounds[-1]), read_receipt(output)
+    shown = federation_view(rounds, terms, None)
+    inputs = _sha256(
+        to_json(
+            [model and model["addresses"][0]["sha256"], shown, _content(graph), decisions.as_records(graph)]
+        )
     )
-    for name in files:
-        _keep_if_edited(output / name, receipt)
-    write_atomically(output / MODEL_FILE, completion.model_file)
-    for name in (SUGGESTIONS_FILE, REPORT_FILE):
-        export_suggestions(output / name, completion.review.suggestions, graph, federation, rejected)
+    intact = {name for name in _FILES if receipt and _holds(output / name, receipt.files.get(name))}
+    if receipt and receipt.inputs == inputs and len(intact) == len(_FILES):
+        return
+    completion = learner().complete(stores.global_weights(model), decisions)
+    federation = replace(shown, comparison=completion.comparison)
+    contents = {MODEL_FILE: completion.model_file} | {
+        name: exported(Path(name), completion.review, graph, decisions, member, federation)
+        for name in (SUGGESTIONS_FILE, REPORT_FILE)
+    }
+    for name, content in contents.items():
+        # A file that someone else wrote or edited is kept: it may hold an editor's decisions.
+        write = write_atomically if name in intact else write_keeping
+        if kept := write(output / name, content, private=True):
+            log.warning("Kept the earlier %s as %s", name, kept)
     receipt = Receipt(
         inputs=inputs,
-        files={name: _sha256(output / name) for name in files},
+        files={name: _sha256(content) for name, content in contents.items()},
         round=model["round"] if model else 0,
         suggestions=len(completion.review.suggestions),
         alone=completion.alone,
         joined=completion.joined,
         comparison=completion.comparison,
     )
-    write_atomically(output / RECEIPT_FILE, receipt.model_dump_json(indent=2).encode())
+    write_atomically(output / RECEIPT_FILE, receipt.model_dump_json(indent=2).encode(), private=True)
 
 
-def _keep_if_edited(path: Path, receipt: Receipt | None) -> None:
-    """Keep a file that someone else wrote or edited, such as a list with an editor's decisions in it."""
-    if path.exists() and not (receipt and receipt.files.get(path.name) == _sha256(path)):
-        set_aside(path)
+def _content(graph: Graph) -> list[object]:
+    described = [sorted(graph.labels.items()), sorted(graph.items.items())]
+    return [graph.triples, graph.valid, graph.unlinked, graph.renamings, *described]
 
 
-def _sha256(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def _holds(path: Path, sha256: str | None) -> bool:
+    return path.is_file() and _sha256(path.read_bytes()) == sha256
 
 
-def _round_view(round_: Round) -> RoundView:
-    return RoundView(
-        number=round_["number"],
-        change=round_["model"]["change"] / ONE if round_["model"] else None,
-        trust={member: standing["trust"] / ONE for member, standing in round_["standings"].items()},
-        verdicts=[
-            VerdictView(
-                each["member"],
-                each["accepted"],
-                None if each["score"] is None else each["score"] / ONE,
-                each["reason"],
-            )
-            for each in round_["verdicts"]
-        ],
-        committee=committee(round_),
-    )
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

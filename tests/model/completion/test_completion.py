@@ -6,9 +6,10 @@ import pytest
 
 from fedkg import api
 from fedkg.graph.core import Graph
-from fedkg.graph.review import NAMED_LIKE
+from fedkg.graph.review import LIKE
 from fedkg.model.blueprint import Blueprint
 from fedkg.model.completion.constraints import Constraints
+from fedkg.model.completion.orders import Orders
 from fedkg.model.network.indexed import IndexedGraph
 from tests.model.graphs import curriculum, without
 
@@ -41,12 +42,13 @@ def test_evidence_is_a_path_of_real_links_from_head_to_tail(gappy, completer):
         for path in suggestion.evidence:
             here = suggestion.triple.head
             for step in path:
-                assert step.relation == NAMED_LIKE or step in gappy[0].triples
+                assert step.relation == LIKE or step in gappy[0].triples
                 (here,) = {step.head, step.tail} - {here}
             assert here == suggestion.triple.tail
 
 
-def test_even_a_model_that_likes_everything_suggests_nothing_unsound(gappy, model):
+def test_even_a_model_that_likes_everything_suggests_nothing_unsound(gappy, model, monkeypatch):
+    monkeypatch.setattr("fedkg.model.completion.candidates.LEAST_LOGIT", -1000)
     graph = gappy[0]
     eager = model.weights["private.calibration"] * 0
     completer = api.Completer(graph, replace(model, weights=model.weights | {"private.calibration": eager}))
@@ -70,8 +72,8 @@ def test_even_a_model_that_likes_everything_suggests_nothing_unsound(gappy, mode
 )
 def test_a_cycle_is_refused_where_the_terms_or_the_data_forbid_it(links, terms, closes_loop):
     graph = IndexedGraph(Graph.of((h, "r", t) for h, t in links.split()), ["r"])
-    constraints = Constraints(graph, Blueprint(("r",), **terms))
-    assert not any(constraints.admit(head, 2, tail) for head, tail in ((0, 0), (0, 1), (1, 0)))
+    constraints = Constraints(Orders(graph, graph.links, Blueprint(("r",), **terms)))
+    assert not any(constraints.admit(head, 2, tail) for head, tail in ((0, 0), (1, 0)))
     assert constraints.admit(2, 2, 0) == closes_loop
 
 

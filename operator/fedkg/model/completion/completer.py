@@ -1,29 +1,30 @@
 """A model at work on a graph: suggestions, answers to queries, and accuracy."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import softmax
+import torch
 
 from fedkg.errors import InputError
 from fedkg.graph.core import Graph, Triple
 from fedkg.graph.review import UNDECIDED, Decisions, Doubt, Review, Suggestion
 from fedkg.model.blueprint import FIRST_RELATION_STEP
-from fedkg.model.completion.calibration import probabilities
-from fedkg.model.completion.candidates import candidate_links
-from fedkg.model.completion.constraints import Constraints
 from fedkg.model.completion.doubts import find_doubts
-from fedkg.model.completion.evidence import explain
 from fedkg.model.completion.scoring import listed, open_scorer
 from fedkg.model.file import Model
 from fedkg.model.network.indexed import LinkSet
 from fedkg.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from fedkg.model.completion.listing import Listing
+
 SUGGESTIONS = 1000
-LEAST_PROBABILITY = 0.01
-ALWAYS_LISTED = 20
+MOST_EXTRAS = 200
+"""Of implied links, and of doubts, in a review."""
+LEAST_DOUBT = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,30 +42,41 @@ class Completer:
         self._scorer = open_scorer(graph, model)
         self._graph = self._scorer.graph
 
-    def review(self, decisions: Decisions = UNDECIDED, progress: Progress = silent) -> Review:
-        return Review(self.suggest(rejected=decisions.rejected, progress=progress))
-
     def suggest(
-        self, top: int = SUGGESTIONS, rejected: Collection[Triple] = (), progress: Progress = silent
+        self,
+        top: int = SUGGESTIONS,
+        rejected: Collection[Triple] = (),
+        progress: Progress = silent,
+        *,
+        decisions: Decisions = UNDECIDED,
+        relation: str | None = None,
+        item: str | None = None,
+        implied: bool = False,
     ) -> list[Suggestion]:
-        self._need_links()
-        graph, scorer = self._graph, self._scorer
-        links = candidate_links(scorer, np.arange(graph.size), progress)
-        chances = probabilities(scorer, links)
-        constraints, chosen = Constraints(graph, self._model.blueprint), list[int]()
-        refused = {
-            *rejected,
-            *(Triple(t, r, h) for h, r, t in rejected if r in self._model.blueprint.symmetric),
-        }
-        for row in np.argsort(-chances, kind="stable"):
-            if len(chosen) == top or (len(chosen) >= ALWAYS_LISTED and chances[row] < LEAST_PROBABILITY):
-                break
-            if graph.decode(*links[row]) not in refused and constraints.admit(*links[row].tolist()):
-                chosen.append(row)
-        return [
-            Suggestion(graph.decode(*links[row]), float(chances[row]), evidence)
-            for row, evidence in zip(chosen, explain(scorer, links[chosen]) if chosen else (), strict=True)
+        """The most probable first. Links that known ones imply are left out, unless `implied` is set."""
+        decisions = replace(decisions, rejected=decisions.rejected | {Triple(*link) for link in rejected})
+        return self._listing(decisions, relation, item, progress).best(top, None if implied else False)
+
+    def review(
+        self,
+        decisions: Decisions = UNDECIDED,
+        progress: Progress = silent,
+        *,
+        top: int = SUGGESTIONS,
+        relation: str | None = None,
+        item: str | None = None,
+    ) -> Review:
+        """All that the review page lists: new links, implied ones, and known links that look wrong."""
+        listing = self._listing(decisions, relation, item, progress)
+        settled = decisions.kept | decisions.removed | decisions.reversed | decisions.accepted
+        doubts = [
+            doubt
+            for doubt in self.doubts(progress)
+            if doubt.score >= LEAST_DOUBT and doubt.triple not in settled
+            if relation in (None, doubt.triple.relation) and item in (None, *doubt.triple[::2])
         ]
+        extra = min(top, MOST_EXTRAS)
+        return Review(listing.best(top, False), listing.best(extra, True), doubts[:extra])
 
     def predict(
         self, head: str | None, relation: str | None, tail: str | None, top: int = 10
@@ -84,15 +96,11 @@ class Completer:
             logits = np.where(backward, back, forth)
         else:
             self._need_links()
-            if relation not in graph.step_of:
-                raise InputError(
-                    f"The model has no relation {relation!r}. It knows {listed(graph.relations)}."
-                )
-            steps, targets = np.array([graph.step_of[relation] + (head is None)]), np.arange(graph.size)
+            steps, targets = np.array([self._step(relation) + (head is None)]), np.arange(graph.size)
             logits = self._scorer.all_answers(anchor, steps)[0]
         new = ~self._known.holds(anchor, steps, targets) & (targets != anchor)
         links = np.stack(np.broadcast_arrays(anchor, steps, targets), axis=1)[new]
-        shares = softmax(logits[new].astype(np.float64)) if new.any() else logits[new]
+        shares = torch.from_numpy(logits[new]).double().softmax(0).numpy()
         best = np.argsort(-shares, kind="stable")[:top]
         return [Answer(graph.decode(*links[row]), float(shares[row])) for row in best]
 
@@ -100,6 +108,19 @@ class Completer:
         """Every link of the graph, the most doubtful first."""
         self._need_links()
         return find_doubts(self._scorer.parameters, self._graph, self._model.blueprint.symmetric, progress)
+
+    def _listing(
+        self, decisions: Decisions, relation: str | None, item: str | None, progress: Progress
+    ) -> "Listing":
+        # SciPy and NetworkX take longer to import than a query takes to answer.
+        from fedkg.model.completion.listing import Listing
+
+        self._need_links()
+        step = None if relation is None else self._step(relation)
+        source = decisions.carried_out(self._source)
+        scorer = self._scorer if source is self._source else open_scorer(source, self._model)
+        anchor = None if item is None else self._entity(item)
+        return Listing(source, scorer, self._model.blueprint, decisions, step, anchor, progress)
 
     @cached_property
     def _known(self) -> LinkSet:
@@ -109,6 +130,13 @@ class Completer:
         if name not in self._graph.entity_index:
             raise InputError(f"The graph has no entity {name!r}. Check its spelling.")
         return self._graph.entity_index[name]
+
+    def _step(self, relation: str) -> int:
+        if relation not in self._graph.step_of:
+            raise InputError(
+                f"The model has no relation {relation!r}. It knows {listed(self._graph.relations)}."
+            )
+        return self._graph.step_of[relation]
 
     def _need_links(self) -> None:
         if not self._model.learned_links:

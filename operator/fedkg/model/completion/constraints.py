@@ -1,52 +1,58 @@
 """What may never be suggested, however well it scores."""
 
+from collections import Counter
+
 import networkx as nx
+import numpy as np
 
-from fedkg.model.blueprint import Blueprint
-from fedkg.model.network.indexed import IndexedGraph
+from fedkg.graph.core import Graph
+from fedkg.model.completion.orders import Family, Orders
+from fedkg.model.network.compiled import Mask
+from fedkg.model.network.indexed import IndexedGraph, both_ways
 
-# A hierarchy with a few mistaken loops is still a hierarchy.
-TOLERATED_SHARE_IN_CYCLES = 0.1
+OPEN_SHARE = 0.2
+"""An end takes any type while more than this share of its items are the only one of their type there."""
+
+
+def possible_steps(source: Graph, graph: IndexedGraph) -> Mask:
+    """For each entity and step, whether that end of the relation takes the entity's type.
+
+    The share of types seen once estimates the chance of a new one (Good-Turing). An item without a type
+    fits anywhere, and nothing fits a relation that the graph does not use.
+    """
+    names = [
+        source.items[entity].type.casefold() if entity in source.items else "" for entity in graph.entities
+    ]
+    kinds, types = np.unique(["", *names], return_inverse=True)
+    types, takes = types[1:], np.zeros((len(kinds), graph.step_count), np.bool_)
+    ends = both_ways(graph.links)
+    steps, entities = np.divmod(np.unique(ends[:, 1] * graph.size + ends[:, 0]), graph.size)
+    for step in np.unique(steps):
+        seen = Counter(types[entities[steps == step]].tolist())
+        takes[[0, *seen], step] = True
+        takes[:, step] |= list(seen.values()).count(1) > max(1, OPEN_SHARE * seen.total())
+    possible: Mask = takes[types]
+    return possible
 
 
 class Constraints:
     """Admits links one by one, so that a user can accept every suggestion and still have a sound graph."""
 
-    def __init__(self, graph: IndexedGraph, blueprint: Blueprint) -> None:
-        self._graph, self._blueprint = graph, blueprint
-        self._by_step: dict[int, tuple[nx.DiGraph, bool]] = {}
+    def __init__(self, orders: Orders) -> None:
+        self._orders = orders
+        self._grown: dict[Family, nx.DiGraph] = {}
         self._suggested: set[frozenset[int]] = set()
 
     def admit(self, head: int, step: int, tail: int) -> bool:
-        links, acyclic = self._relation(step)
-        pair = frozenset((head, tail))
+        family, pair = self._orders.family(step), frozenset((head, tail))
+        if family not in self._grown:
+            self._grown[family] = nx.DiGraph(family.graph.edges)
+        links, (first, last) = self._grown[family], family.ends(head, step, tail)
         # The mirror of a known link repeats it if the relation is symmetric, and contradicts it if not.
-        if (
-            head == tail
-            or pair in self._suggested
-            or links.has_edge(head, tail)
-            or links.has_edge(tail, head)
-        ):
+        if head == tail or pair in self._suggested or links.has_edge(last, first):
             return False
-        if acyclic and head in links and tail in links and nx.has_path(links, tail, head):
+        if family.is_order and first in links and last in links and nx.has_path(links, last, first):
             return False
-        links.add_edge(head, tail)
+        links.add_edge(first, last)
         self._suggested.add(pair)
         return True
-
-    def _relation(self, step: int) -> tuple[nx.DiGraph, bool]:
-        if step not in self._by_step:
-            links = nx.DiGraph()
-            links.add_edges_from(self._graph.links[self._graph.links[:, 1] == step, ::2].tolist())
-            name = self._graph.relation_of(step)
-            declared, undirected = name in self._blueprint.acyclic, name in self._blueprint.symmetric
-            self._by_step[step] = links, declared or (not undirected and _looks_acyclic(links))
-        return self._by_step[step]
-
-
-def _looks_acyclic(links: nx.DiGraph) -> bool:
-    knot_of = {
-        node: index for index, knot in enumerate(nx.strongly_connected_components(links)) for node in knot
-    }
-    in_cycles = sum(knot_of[head] == knot_of[tail] for head, tail in links.edges)
-    return bool(in_cycles <= TOLERATED_SHARE_IN_CYCLES * links.number_of_edges())

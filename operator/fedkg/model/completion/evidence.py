@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from fedkg.graph.core import Triple
-from fedkg.graph.review import NAMED_LIKE
+from fedkg.graph.review import LIKE
 from fedkg.model.blueprint import NAME_STEP
 from fedkg.model.completion.scoring import Scorer
 from fedkg.model.network.compiled import Ints
@@ -51,7 +51,7 @@ def explain(scorer: Scorer, links: Ints) -> list[tuple[Path, ...]]:
 
 def _spell(graph: IndexedGraph, entities: list[int], steps: Ints) -> Path:
     return tuple(
-        Triple(graph.entities[here], NAMED_LIKE, graph.entities[there])
+        Triple(graph.entities[here], LIKE, graph.entities[there])
         if step == NAME_STEP
         else graph.decode(here, step, there)
         for (here, there), step in zip(pairwise(entities), steps[steps > 0], strict=True)

@@ -90,7 +90,7 @@ class Fitter:
             return Model(self.blueprint, fitted.weights, learned_links=False)
         weights = self.blended(fitted)
         scorer = Scorer(as_parameters(weights), self.split.graph, self.split.view)
-        weights[CALIBRATION] = calibrate(scorer, self.split.valid)
+        weights[CALIBRATION] = calibrate(scorer, self.split.valid, self.blueprint)
         return Model(self.blueprint, weights, tuple(self.split.graph.entities))
 
     def _initial_weights(self) -> Weights:

@@ -1,69 +1,104 @@
-// One suggestion, with a drawing of its evidence.
-const entityId = (place) => data.entities[place][0];
-const entityLabel = (place) => data.entities[place][1] ?? entityId(place);
-const stateOf = (suggestion) => decisions.get(suggestion.key) ?? "undecided";
+// One entry, with a drawing of its evidence.
+const DESCRIPTION_LENGTH = 240;
+const VERB_OF = { accepted: "accept", rejected: "reject", kept: "keep", removed: "remove", reversed: "reverse" };
 
-function entityBox(place, kind) {
-  const title = [...new Set([entityLabel(place), entityId(place)])].join("\n");
-  return html("div", { class: `node ${kind}`, title }, html("span", {}, entityLabel(place)));
+function itemName(id) {
+  const { label, code } = itemOf(id);
+  return [label, code && [" ", html("code", {}, code)]];
 }
 
-const arrow = (text, kind) => html("div", { class: `arrow ${kind}`, title: text }, html("span", {}, text));
+// A link and not a button, because a button cannot wrap as part of a line.
+const itemLink = (id) => html("a", { href: "#item", "data-item": id }, itemName(id));
+const itemBox = (id, kind) => html("div", { class: `node ${kind}` }, html("span", {}, itemName(id)));
+const arrow = (text, kind) => html("div", { class: `arrow ${kind}` }, html("span", {}, text));
+const stepName = (relation) => (relation === null ? say("like") : relationName(data.relations[relation]));
+const linkInWords = ({ head, relation, tail }) =>
+  [itemOf(head).label, relationName(relation), itemOf(tail).label].join(" ");
 
-function lane(path) {
-  const parts = path.flatMap(([relation, onward, next]) => [
-    relation === null ? arrow(say("namedLike"), "alike") : arrow(relation, onward ? "onward" : "back"),
-    entityBox(next, "between"),
-  ]);
-  return html("div", { class: "lane" }, parts.slice(0, -1));
-}
+const stepParts = ([relation, onward, next]) => [
+  arrow(stepName(relation), relation === null ? "alike" : onward ? "onward" : "back"),
+  itemBox(idAt(next), "between"),
+];
 
 function pathInWords(start, path) {
   const steps = path.map(([relation, onward, next], step) => {
-    const ends = [step ? path[step - 1][2] : start, next].map(entityLabel);
-    return (onward ? ends : ends.reverse()).join(` ${relation ?? say("namedLike")} `);
+    const ends = [step ? idAt(path[step - 1][2]) : start, idAt(next)].map((id) => itemOf(id).label);
+    return (onward ? ends : ends.reverse()).join(` ${stepName(relation)} `);
   });
   return steps.join(", ");
 }
 
-function drawing({ head, relation, tail, paths }) {
-  if (!paths.length) return html("p", { class: "no-path" }, say("noPath"));
+function drawing({ kind, head, relation, tail, paths }) {
   const words = `${say("evidence")}: ${paths.map((path) => pathInWords(head, path)).join("; ")}`;
-  const suggested = html("div", { class: "lane" }, arrow(relation, "onward suggested"));
+  const picture = (name, ...parts) => html("div", { class: name, role: "img", "aria-label": words }, parts);
+  if (kind === "implied") return picture("chain", itemBox(head, "between"), paths[0].map(stepParts));
+  const lane = (parts) => html("div", { class: "lane" }, parts);
+  const lanes = [
+    lane(arrow(relationName(relation), "onward suggested")),
+    paths.map((path) => lane(path.flatMap(stepParts).slice(0, -1))),
+  ];
+  return picture("drawing", itemBox(head, "end"), html("div", { class: "lanes" }, lanes), itemBox(tail, "end"));
+}
+
+function remark(entry) {
+  if (!entry.earlier) return entry.kind !== "doubt" ? "noPath" : entry.looksReversed ? "looksReversed" : "looksWrong";
+  return !fits(entry) ? "stale" : entry.kind === "new" && isKnown(entry) ? "nowKnown" : "decidedEarlier";
+}
+
+function itemFacts({ description, type, level }, length = Infinity) {
+  const kind = [type, typeof level === "number" && say("level", String(level))].filter(Boolean).join(" · ");
+  const text = description?.length > length ? `${description.slice(0, length).trimEnd()}…` : description;
+  return [kind && [html("span", { class: "tag" }, kind), " "], text].filter(Boolean);
+}
+
+function aboutEnds({ head, tail }) {
+  const described = [head, tail].map((id) => [itemOf(id), itemFacts(itemOf(id), DESCRIPTION_LENGTH)]);
+  const paragraph = ([{ code, label }, facts]) =>
+    html("p", {}, facts.length > 0 && [html("b", {}, code || label), " ", facts]);
+  return described.some(([, facts]) => facts.length) && html("div", { class: "about" }, described.map(paragraph));
+}
+
+function chance(probability) {
+  const bar = styled(html("i", {}), { width: percent(probability) });
   return html(
     "div",
-    { class: "drawing", role: "img", "aria-label": words },
-    entityBox(head, "end"),
-    html("div", { class: "lanes" }, suggested, paths.map(lane)),
-    entityBox(tail, "end"),
+    { class: "chance", title: say("probability") },
+    html("b", {}, percent(probability)),
+    html("div", { class: "meter" }, bar),
   );
 }
 
-function card(suggestion) {
-  const { rank, head, relation, tail, probability } = suggestion;
-  const choice = (decision, word) =>
-    html("button", { class: `button ${word}`, "data-decision": decision }, say(word));
+function card(entry) {
+  const { kind, key, rank, head, relation, tail, probability, paths } = entry;
+  const choice = (decision) =>
+    html("button", { class: `button ${VERB_OF[decision]}`, "data-decision": decision }, say(VERB_OF[decision]));
   const node = html(
     "li",
-    { class: "card", tabindex: -1, "data-rank": rank },
+    { class: "card", tabindex: -1, "data-key": key },
     html("span", { class: "rank" }, rank),
-    html("h2", {}, entityLabel(head), " ", html("em", {}, relation), " ", entityLabel(tail)),
+    html("h2", {}, itemLink(head), " ", html("em", {}, relationName(relation)), " ", itemLink(tail)),
+    probability !== undefined && chance(probability),
+    html("div", { class: "choices" }, CHOICES[kind].map(choice)),
     html(
       "div",
-      { class: "chance", title: say("probability") },
-      html("b", {}, percent(probability)),
-      html("div", { class: "meter" }, styled(html("i", {}), { width: percent(probability) })),
+      { class: "why" },
+      html("p", { class: "dispute" }),
+      aboutEnds(entry),
+      paths?.length ? drawing(entry) : html("p", { class: "remark" }, say(remark(entry))),
     ),
-    html("div", { class: "choices" }, choice("accepted", "accept"), choice("rejected", "reject")),
-    drawing(suggestion),
   );
-  showState(node, suggestion);
+  showState(node);
   return node;
 }
 
-function showState(node, suggestion) {
-  node.dataset.state = stateOf(suggestion);
-  for (const button of node.querySelectorAll("[data-decision]")) {
-    button.setAttribute("aria-pressed", button.dataset.decision === node.dataset.state);
-  }
+const entryOf = (node) => entries.get(node.dataset.key);
+
+function showState(node) {
+  const { key } = node.dataset;
+  node.dataset.state = stateOf({ key });
+  for (const choice of node.querySelectorAll("[data-decision]"))
+    choice.setAttribute("aria-pressed", choice.dataset.decision === decisionOn(key));
+  const opinions = opinionsOn(key).map(({ decision, from }) => say("opinion", from ?? say("here"), say(decision)));
+  node.querySelector(".dispute").textContent =
+    node.dataset.state === "disputed" ? say("dispute", opinions.join(" · ")) : "";
 }

@@ -1,42 +1,44 @@
-// How the federation went: convergence, trust, verdicts, and what joining brought.
+// How the federation went: what joining brought, convergence, trust, and each member's conduct.
 const COLOURS = 7;
 
 function showFederation(federation) {
-  const { member, rounds, converged } = federation;
-  const named = rounds.flatMap((round) => [
-    ...Object.keys(round.trust),
-    ...round.verdicts.map((each) => each.member),
-  ]);
-  const members = [...new Set([member, ...named.sort()])];
-  const verdicts = rounds.flatMap((round) => round.verdicts);
-  const figure = (word, value) => html("div", {}, html("dt", {}, say(word)), html("dd", {}, value));
-  byId("federation").replaceChildren(
-    html(
-      "div",
-      { class: "intro" },
-      html(
-        "div",
-        {},
-        html("h1", {}, say("federationOf", members.length)),
-        html("p", {}, say("seenBy", member)),
-      ),
-    ),
-    html(
-      "dl",
-      { class: "figures" },
-      figure("members", members.length),
-      figure("rounds", rounds.length),
-      figure("updatesAccepted", `${verdicts.filter((each) => each.accepted).length} / ${verdicts.length}`),
-      figure("outcome", say(converged ? "converged" : "notConverged")),
-    ),
+  const { rounds, comparison } = federation;
+  const { school } = data.stamp;
+  const members = [...new Set([school, ...rounds.flatMap((round) => Object.keys(round.trust)).sort()])];
+  const intro = [
+    html("p", { class: "school" }, school),
+    html("h1", {}, say("federationOf", members.length)),
+    html("p", {}, say("stayedHome")),
+  ];
+  refill(
+    byId("federation"),
+    html("div", { class: "intro" }, html("div", {}, intro)),
     html(
       "div",
       { class: "panels" },
+      joining(comparison),
+      figures(rounds),
       panel("convergence", convergenceChart(federation)),
       panel("trust", trustChart(federation, members)),
-      panel("verdicts", verdictTable(federation, members)),
-      panel("gain", gainChart(federation)),
+      panel("verdicts", verdictGrid(federation, members)),
+      panel("trouble", troubleList(federation)),
     ),
+  );
+}
+
+function figures(rounds) {
+  const count = countBy(rounds.flatMap((round) => round.events), (event) => event.kind);
+  const figure = (word, value, alarming) =>
+    html("div", { class: alarming ? "bad" : "" }, html("dt", {}, say(word)), html("dd", {}, value));
+  const converged = rounds.at(-1)?.outcome === "converged";
+  return html(
+    "dl",
+    { class: "figures" },
+    figure("rounds", rounds.length),
+    figure("outcome", say(converged ? "converged" : "notConverged"), !converged),
+    figure("updatesAccepted", `${count("accepted")} / ${count("accepted") + count("rejected")}`, count("rejected")),
+    figure("incidents", count("incident"), count("incident")),
+    figure("suspensions", count("suspended"), count("suspended")),
   );
 }
 
@@ -77,56 +79,4 @@ function trustChart({ rounds }, members) {
     lineChart({ title: say("trust"), series: series.reverse(), lastRound, ticks: [0, 0.25, 0.5, 0.75, 1] }),
     legend(few ? named : [named[0], ["crowd", say("otherMembers")]]),
   ];
-}
-
-function verdictTable({ rounds }, members) {
-  const cell = (member, round) => {
-    const verdict = round.verdicts.findLast((each) => each.member === member);
-    const outcome = verdict && (verdict.accepted ? "accepted" : "rejected");
-    const words = [outcome, round.committee.includes(member) && "onCommittee"].filter(Boolean);
-    if (!words.length) return html("td", {});
-    const title = [...words.map((word) => say(word)), verdict?.score?.toFixed(3), verdict?.reason]
-      .filter(Boolean)
-      .join(" · ");
-    return html(
-      "td",
-      {},
-      html("i", { class: `mark ${words.join(" ")}`, title, role: "img", "aria-label": title }),
-    );
-  };
-  const numbers = rounds.map((round) => html("th", { scope: "col" }, round.number));
-  const row = (member) =>
-    html(
-      "tr",
-      {},
-      html("th", { scope: "row" }, member),
-      rounds.map((round) => cell(member, round)),
-    );
-  const table = html(
-    "table",
-    {},
-    html("tr", {}, html("th", { scope: "row" }, say("round")), numbers),
-    members.map(row),
-  );
-  return [
-    html("div", { class: "scroller", tabindex: 0 }, table),
-    legend(["accepted", "rejected", "onCommittee"].map((word) => [`mark ${word}`, say(word)])),
-  ];
-}
-
-function gainChart({ gains }) {
-  const bar = (kind, value) =>
-    html(
-      "div",
-      { class: "bar", title: say(kind) },
-      styled(html("i", { class: kind }), { width: `${value * 80}%` }),
-      value?.toFixed(3) ?? "–",
-    );
-  const measures = ({ alone, joined }) =>
-    ["link_mrr", "relation_mrr"].map((measure) => [
-      html("span", {}, say(measure)),
-      html("div", {}, bar("alone", alone[measure]), bar("joined", joined[measure])),
-    ]);
-  const rows = Object.entries(gains).map(([member, gain]) => [html("b", {}, member), measures(gain)]);
-  return [html("div", { class: "gains" }, rows), legend(["alone", "joined"].map((word) => [word, say(word)]))];
 }

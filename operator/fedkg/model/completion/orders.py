@@ -1,0 +1,113 @@
+"""What a graph's links imply: chains in a relation that is an order, and a relation's inverse."""
+
+import re
+from collections import Counter, defaultdict
+from itertools import pairwise, product
+
+import networkx as nx
+import numpy as np
+
+from fedkg.model.blueprint import Blueprint
+from fedkg.model.network.compiled import Ints
+from fedkg.model.network.indexed import IndexedGraph
+
+# A hierarchy with a few mistaken loops is still a hierarchy.
+TOLERATED_SHARE_IN_CYCLES = 0.1
+FEWEST_MIRRORED = 2
+# Stored once, a symmetric relation can look like an order, and only its name tells.
+_SYMMETRIC_NAME = re.compile(r"relat|similar|equiv|same|match|peer|co.?req|see.?also|相关|关联|相似|同修")
+
+Link = tuple[int, int, int]
+
+
+class Family:
+    """Relations that say the same kind of thing, as one directed graph. Each is held as a step."""
+
+    def __init__(self, steps: list[int], links: Ints, blueprint: Blueprint, names: list[str]) -> None:
+        self.steps, self.graph = steps, nx.DiGraph()
+        for step in steps:
+            for head, _, tail in links[links[:, 1] == step & ~1].tolist():
+                self.graph.add_edge(*((tail, head) if step & 1 else (head, tail)), step=step)
+        declared = any(name in blueprint.acyclic for name in names)
+        self.is_symmetric = not declared and any(
+            name in blueprint.symmetric or _SYMMETRIC_NAME.search(name.lower()) for name in names
+        )
+        self.is_order = declared or (not self.is_symmetric and _looks_acyclic(self.graph))
+
+    def ends(self, head: int, step: int, tail: int) -> tuple[int, int]:
+        """A link's ends, in the direction of this family's graph."""
+        return (head, tail) if step in self.steps else (tail, head)
+
+
+class Orders:
+    def __init__(self, graph: IndexedGraph, links: Ints, blueprint: Blueprint) -> None:
+        self._graph, self._links, self._blueprint = graph, links, blueprint
+        self._kin = _inverses(graph, links)
+        self._families: dict[int, Family] = {}
+        for steps in _namesakes(graph, links):
+            if all(step not in self._kin for step in steps) and self._new_family(steps).is_order:
+                self._kin |= dict.fromkeys(steps, steps)
+
+    def family(self, step: int) -> Family:
+        if step not in self._families:
+            family = self._new_family(self._kin.get(step, [step]))
+            self._families |= {each & ~1: family for each in family.steps}
+        return self._families[step]
+
+    def chain(self, head: int, step: int, tail: int) -> list[Link]:
+        """The fewest known links that imply this one, from its head to its tail. Empty if none do."""
+        family = self.family(step)
+        graph, (first, last) = family.graph, family.ends(head, step, tail)
+        if graph.has_edge(first, last):
+            path = [first, last]
+        elif family.is_order and first in graph and last in graph:
+            try:
+                path = nx.bidirectional_shortest_path(graph, first, last)
+            except nx.NetworkXNoPath:
+                return []
+        else:
+            return []
+        chain = [(here, graph[here][there]["step"], there) for here, there in pairwise(path)]
+        return chain if first == head else chain[::-1]
+
+    def imply(self, links: Ints) -> np.ndarray:
+        return np.array([bool(self.chain(*link)) for link in links.tolist()], np.bool_)
+
+    def _new_family(self, steps: list[int]) -> Family:
+        return Family(steps, self._links, self._blueprint, [self._graph.relation_of(step) for step in steps])
+
+
+def _inverses(graph: IndexedGraph, links: Ints) -> dict[int, list[int]]:
+    """Two relations are each other's inverse if most links of the rarer are mirrored in the other."""
+    keys, mirrors = (links[:, first] * graph.size + links[:, 2 - first] for first in (0, 2))
+    steps_of = defaultdict(list)
+    for key, step in zip(
+        *(each[np.isin(keys, mirrors)].tolist() for each in (keys, links[:, 1])), strict=True
+    ):
+        steps_of[divmod(key, graph.size)].append(step)
+    mirrored = Counter(
+        pair for (head, tail), steps in steps_of.items() for pair in product(steps, steps_of[tail, head])
+    )
+    sizes, kin = np.bincount(links[:, 1]), dict[int, list[int]]()
+    for (one, other), count in mirrored.most_common():
+        enough = count >= max(FEWEST_MIRRORED, min(sizes[one], sizes[other]) / 2)
+        if enough and one not in kin and other not in kin:
+            kin[one] = kin[other] = [one] if one == other else [one, other + 1]
+    return kin
+
+
+def _namesakes(graph: IndexedGraph, links: Ints) -> list[list[int]]:
+    """Grades of one relation share their longest word, as hard and soft prerequisites do."""
+    by_word = defaultdict(list)
+    for step in np.unique(links[:, 1]).tolist():
+        name = graph.relation_of(step).rpartition("/")[2]
+        by_word[max(re.findall(r"[^\W\d_][^\WA-Z\d_]*", name) or [name], key=len).lower()].append(step)
+    return [steps for steps in by_word.values() if len(steps) > 1]
+
+
+def _looks_acyclic(links: nx.DiGraph) -> bool:
+    knot_of = {
+        node: index for index, knot in enumerate(nx.strongly_connected_components(links)) for node in knot
+    }
+    in_cycles = sum(knot_of[head] == knot_of[tail] for head, tail in links.edges)
+    return bool(in_cycles <= TOLERATED_SHARE_IN_CYCLES * links.number_of_edges())
