@@ -120,7 +120,8 @@ def open_decisions(page, path, notice):
 
 def cut_off(page):
     """Texts that reach past their box or the window, except in a table that scrolls."""
-    return page.evaluate("""() => [...document.querySelectorAll("main *:not(svg *, option, input, .scroller, .scroller *)")]
+    return page.evaluate("""() => [...document.querySelectorAll("main *")]
+        .filter(node => !node.closest("svg, option, input, .scroller"))
         .filter(node => node.checkVisibility() && node.textContent.trim())
         .filter(node => node.getBoundingClientRect().right > document.documentElement.clientWidth + 1
             || (node.clientWidth && node.scrollWidth > node.clientWidth + 1)
