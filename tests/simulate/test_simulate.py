@@ -57,7 +57,7 @@ def test_an_interrupted_run_resumes_to_the_same_bytes_with_other_workers(finishe
 def test_running_again_keeps_what_an_editor_wrote(finished_run, out):
     (out / "north" / "suggestions.csv").write_text("my decisions")
     run(finished_run[0], out)
-    assert (out / "north" / "suggestions.csv").read_text() == "my decisions"
+    assert (out / "north" / "suggestions.1.csv").read_text() == "my decisions"
 
 
 @pytest.mark.parametrize("size", [2, 20, 59])

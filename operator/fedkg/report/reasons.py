@@ -20,6 +20,7 @@ CHINESE = {
     "The file is not a safetensors file of weights": "该文件不是合法的权重文件",
     "The tensors do not have the agreed names, shapes and type": "张量的名称、形状或类型与约定不符",
     "The weights hold NaN, infinite or absurdly large values": "权重含有非数、无穷大或异常大的值",
+    "The update is not of the stated length": "更新的幅度与声明不符",
     "It raises the loss far more than the round's typical update does": (
         "它使损失上升的幅度远超本轮的一般更新"
     ),
