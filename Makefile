@@ -27,9 +27,10 @@ test-fabric: $(READY)
 test-e2e: $(READY)
 	$(BIN)/pytest tests/e2e
 
-# The review page is tested in a real browser. Where this cannot install one, that test says what to do.
+# The review page is tested in real browsers. Where this cannot install one, its test says what to do.
 browser:
 	-command -v chromium || { apt-get update -qq && apt-get install -qq -y chromium; }
+	-command -v firefox-esr || command -v firefox || { apt-get update -qq && apt-get install -qq -y --no-install-recommends firefox-esr; }
 
 lint: $(READY)
 	$(BIN)/ruff check .
