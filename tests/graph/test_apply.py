@@ -13,9 +13,10 @@ from openpyxl.worksheet.table import Table
 from rdflib.compare import isomorphic
 
 from fedkg.errors import InputError
+from fedkg.graph.apply import write_with_links
 from fedkg.graph.core import Triple
 from fedkg.graph.options import ReadOptions
-from fedkg.graph.write import write_plain, write_with_links
+from fedkg.graph.write import write_plain
 from tests.graph.documents import EX, GRAPHML, RDF_SYNTAXES, case, rdf
 from tests.graph.helpers import fedkg, graphs, links, quick, workbook, write, write_decisions
 
@@ -144,5 +145,15 @@ def test_the_copy_holds_the_graph_and_the_accepted_links(tmp_path_factory, rows,
     write_plain(path, sorted(rows))
     mirrored = {row[::-1] for row in rows}
     accepted = [Triple(*row) for row in sorted(mirrored)]
-    assert write_with_links(path, accepted, path.with_stem("copy"), ReadOptions()) == len(mirrored - rows)
+    assert (
+        set(write_with_links(path, accepted, path.with_stem("copy"), ReadOptions()).added) == mirrored - rows
+    )
     assert links(path.with_stem("copy")) == rows | mirrored
+
+
+def test_a_stale_link_is_named_and_the_rest_are_added(tmp_path):
+    path, out = write(tmp_path, "graph.csv", "a,r,b\nb,r,c\n"), tmp_path / "copy.csv"
+    decisions = write_decisions(tmp_path, [("a", "r", "c"), ("a", "r", "gone"), ("a", "other", "c")])
+    said = fedkg("apply", path, "--decisions", decisions, "--out", out).stderr
+    assert out.read_text() == "a,r,b\nb,r,c\na,r,c\n"
+    assert "a → r → gone" in said and "a → other → c" in said

@@ -68,11 +68,11 @@ def test_case(tmp_path):
     ("name", "text", "message"),
     [
         ("graph.json", "{", "not valid JSON"),
-        ("graph.json", '{"nodes": []}', "neither CASE nor JSON-LD"),
+        ("graph.json", '{"nodes": []}', "not nodes and links"),
         ("graph.json", '{"CFItems": 3}', "CFItems is not a list"),
         ("graph.ttl", "<a> <b>", "not valid Turtle"),
         ("graph.graphml", "<graphml>\n<node>", "line 2: not usable XML"),
-        ("graph.xml", "<html/>", "neither GraphML nor RDF/XML"),
+        ("graph.xml", "<html/>", "not GraphML, GEXF or"),
     ],
 )
 def test_bad_documents_are_refused_with_their_cause(tmp_path, name, text, message):

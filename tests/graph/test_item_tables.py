@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.read import read_graph
-from fedkg.graph.tables.lists import split_list
+from fedkg.graph.tables.catalogue import Catalogue
 from tests.graph.helpers import delimited, links, quick, write
 
 
@@ -109,4 +109,5 @@ def test_curricular_analytics(tmp_path):
     st.sampled_from([";", "; ", ",", ", ", "，", "、", "|"]),
 )
 def test_a_list_of_known_names_splits_back_into_them(listed, separator):
-    assert split_list(separator.join(listed), set(listed), commas_may_be_text=False) == listed
+    known = Catalogue({name: name for name in listed})
+    assert [mention.text for mention in known.mentions(separator.join(listed))] == listed

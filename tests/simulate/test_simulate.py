@@ -12,6 +12,7 @@ from tests.setups import ENTITY, MEMBERS, write_manifest, write_members
 
 def contents(folder, *patterns):
     files = [path for pattern in patterns for path in folder.rglob(pattern) if path.is_file()]
+    files = [path for path in files if not path.name.endswith("-shm")]
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 

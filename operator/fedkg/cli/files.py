@@ -1,5 +1,6 @@
 """Commands on graph files."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from fedkg.cli.console import messages
 from fedkg.cli.mapping import with_read_options
 from fedkg.errors import InputError
+from fedkg.graph.core import Triple
 from fedkg.graph.options import ReadOptions
 
 app = typer.Typer()
@@ -60,11 +62,15 @@ def convert(
     contents = read_contents(path, options)
     if out.exists() and any(out.samefile(source.path) for source in contents.sources):
         raise InputError(f"{out}: is the graph itself. Choose another --out.")
-    write_plain(out, labelled(contents) if labels else contents.triples)
+    if out.is_dir():
+        raise InputError(f"{out}: is a folder. Give --out a file name.")
+    kept = write_plain(out, labelled(contents) if labels else contents.triples)
     for note in contents.notes:
         messages.print(note)
     if repeats := contents.uses.total() - len(contents.triples):
         messages.print(f"{path}: skipped {repeats:,}: a duplicate of an earlier link")
+    if kept:
+        messages.print(f"{out} held something else, which is kept as {kept}")
     messages.print(f"Wrote {len(contents.triples):,} links to {out}")
 
 
@@ -72,15 +78,34 @@ def convert(
 @with_read_options
 def apply(
     path: GraphPath,
-    decisions: Annotated[Path, typer.Option(help="The file saved from the review page.")],
+    decisions: Annotated[
+        list[Path],
+        typer.Option(help="A file saved from the review page, or a reviewed table. Repeat for more."),
+    ],
     out: Annotated[Path, typer.Option(help="Where the copy goes. It must not exist yet.")],
     *,
     options: ReadOptions,
 ) -> None:
     """Copy a graph, in its own format, with the accepted links added."""
+    from fedkg.graph.apply import table_beside, write_with_links
     from fedkg.graph.decisions import read_decisions
-    from fedkg.graph.write import write_with_links
 
-    accepted = sorted(read_decisions(decisions).accepted)
-    added = write_with_links(path, accepted, out, options)
-    messages.print(f"Wrote {out}. Accepted links added: {added:,}; already there: {len(accepted) - added:,}.")
+    decided = read_decisions(decisions)
+    done = write_with_links(path, sorted(decided.accepted), out, options)
+    messages.print(
+        f"Wrote {out}. Accepted links added: {len(done.added):,}; already there: {len(done.present):,}."
+    )
+    if done.beside:
+        messages.print(
+            f"Its layout has no place for {len(done.beside):,} more, "
+            f"so they are in a table beside it: {table_beside(out)}"
+        )
+    _list("Skipped, as the graph lacks an end or the relation", done.stale)
+    _list("Left out, as the decisions on them disagree", decided.disputed)
+    _list("Marked as wrong, for you to remove", decided.removed)
+    _list("Marked as reversed, for you to turn round", decided.reversed)
+
+
+def _list(title: str, links: Collection[Triple]) -> None:
+    if links:
+        messages.print("\n  ".join([f"{title}: {len(links):,}", *map(" → ".join, sorted(links))]))

@@ -10,7 +10,13 @@ import typer
 from fedkg.errors import InputError
 from fedkg.graph.options import ReadOptions
 
-_VALUE_NAMES = {"sheet": "NAME", "encoding": "NAME", "rename": "OWN=AGREED", "reverse": "OWN"}
+_VALUE_NAMES = {
+    "relation_name": "NAME",
+    "sheet": "NAME",
+    "encoding": "NAME",
+    "rename": "OWN=AGREED",
+    "reverse": "OWN",
+}
 
 
 def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -32,7 +38,7 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
 def _flag(name: str) -> inspect.Parameter:
     field = ReadOptions.model_fields[name]
     option = typer.Option(
-        f"--{name}",
+        f"--{name.replace('_', '-')}",
         help=field.description,
         metavar=_VALUE_NAMES.get(name, "COLUMN"),
         rich_help_panel="Reading the graph",

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import networkx
+import numpy
 
 from fedkg.graph.core import Graph, ends_of
 from fedkg.graph.read import Contents
@@ -53,18 +54,34 @@ def _near_duplicates(graph: Graph) -> list[str]:
     """Names that differ in case, spacing or one slip of the keyboard, and not in how they are numbered."""
     names = set(map(graph.label, ends_of(graph.triples)))
     groups: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
+    wordy = []
     for name in names:
         key, numbers = fold(name).rstrip(".。"), re.findall(r"\d+", name)
         groups[key, *numbers].add(name)
-        wordy = _SHORTEST_WITH_TYPO <= len(key) <= _LONGEST_WITH_TYPO and key.isascii() and not numbers
-        if wordy and len(names) <= _MOST_NAMES_FOR_TYPOS and not _NUMBERING.search(name.replace("_", " ")):
-            for place in range(len(key)):
-                groups[(key[:place] + key[place + 1 :],)].add(name)
+        is_long = _SHORTEST_WITH_TYPO <= len(key) <= _LONGEST_WITH_TYPO and key.isascii() and not numbers
+        if is_long and len(names) <= _MOST_NAMES_FOR_TYPOS and not _NUMBERING.search(name.replace("_", " ")):
+            wordy.append((key, name))
     alike: networkx.Graph = networkx.Graph()
-    for group in groups.values():
+    for group in chain(groups.values(), _one_slip_apart(wordy)):
         if len(group) > 1:
             networkx.add_path(alike, group)
     return sorted(" / ".join(sorted(names)) for names in networkx.connected_components(alike))
+
+
+def _one_slip_apart(wordy: Sequence[tuple[str, str]]) -> Iterator[set[str]]:
+    """Names whose keys are the same with at most a letter left out of each. Hashes keep the memory small."""
+    hashes = numpy.fromiter(
+        (hash(key[:place] + key[place + 1 :]) for key, _ in wordy for place in range(len(key) + 1)),
+        numpy.int64,
+    )
+    owners = numpy.repeat(
+        numpy.arange(len(wordy), dtype=numpy.int32), numpy.array([len(key) + 1 for key, _ in wordy], int)
+    )
+    order = hashes.argsort()
+    hashes, owners = hashes[order], owners[order]
+    same = (hashes[1:] == hashes[:-1]) & (owners[1:] != owners[:-1])
+    for one, other in zip(owners[1:][same], owners[:-1][same], strict=True):
+        yield {wordy[one][1], wordy[other][1]}
 
 
 def _cycles(graph: Graph) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """A graph in memory, and what is suggested for it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+from fedkg.graph.text import fold
 
 
 class Triple(NamedTuple):
@@ -65,6 +67,25 @@ class Graph:
 
     def label(self, entity: str) -> str:
         return self.labels.get(entity, entity)
+
+    def spelled_as(self, relations: Iterable[str]) -> "Graph":
+        """With each relation as `relations` spell it, where they differ only in case, spaces, _ or -."""
+        agreed = sorted(relations)
+        by_key = {fold(name): name for name in agreed}
+        names = {own: by_key.get(fold(own), own) for own in self.relations if own not in agreed}
+        if all(own == name for own, name in names.items()):
+            return self
+
+        def respelled(triples: Iterable[Triple]) -> tuple[Triple, ...]:
+            return tuple(sorted({Triple(head, names.get(own, own), tail) for head, own, tail in triples}))
+
+        renamings = self.renamings or tuple(Renaming(own, own, False) for own in self.relations)
+        return replace(
+            self,
+            triples=respelled(self.triples),
+            valid=respelled(self.valid),
+            renamings=tuple(each._replace(agreed=names.get(each.agreed, each.agreed)) for each in renamings),
+        )
 
     def in_own_words(self, triple: Triple) -> Triple:
         """The link as the member's file would have it."""

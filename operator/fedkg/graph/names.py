@@ -19,7 +19,7 @@ def nearest(name: str, choices: Iterable[str], least: float = 0.0) -> str | None
 def unmapped_relations(graph: Graph, agreed: Collection[str]) -> list[str]:
     """A message for each relation that is outside the federation's terms."""
     messages = []
-    for relation in graph.relations:
+    for relation in graph.spelled_as(agreed).relations:
         if relation not in agreed:
             own = next((each.own for each in graph.renamings if each.agreed == relation), relation)
             name = nearest(relation, agreed)

@@ -7,7 +7,7 @@ import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -15,10 +15,13 @@ from pathlib import Path
 
 from fedkg.errors import InputError
 from fedkg.graph import limits
+from fedkg.graph.advice import MappingNeeded
 from fedkg.graph.core import Graph, Item, Renaming, Triple, ends_of
-from fedkg.graph.options import ReadOptions
-from fedkg.graph.reading import Link, Reading, Source, merged, some
-from fedkg.graph.sources import files_of, graph_entries, open_items, open_sources
+from fedkg.graph.folders import files_of, passed_over
+from fedkg.graph.folders import find_members as find_members
+from fedkg.graph.options import ReadOptions, Unclear, saved_options
+from fedkg.graph.reading import UNNAMED_RELATION, Link, Reading, Source, merged, some
+from fedkg.graph.sources import open_items, open_sources
 from fedkg.graph.text import fold
 
 
@@ -84,22 +87,36 @@ class Contents:
 
 
 def read_contents(path: Path, options: ReadOptions | None = None) -> Contents:
-    """The graph proper: in a fixed split, `train.*`."""
-    contents = _read_part(path, "train", options)
-    if not contents.sources:
-        raise InputError(f"{path}: no graph file in this folder. Add one, such as a .csv, .tsv or .xlsx.")
+    """The graph proper: in a fixed split, `train.*`. `options` come before those in its mapping file."""
+    given = (options or ReadOptions()).over(saved_options(path))
+    try:
+        return _read_checked(path, given)
+    except Unclear as refusal:
+        raise MappingNeeded(path, refusal, lambda each: _read_checked(path, each).triples, given) from None
+
+
+def _read_checked(path: Path, options: ReadOptions) -> Contents:
+    files = files_of(path, "train")
+    if not files:
+        cause = f"{path}: no graph file in this folder. Add one, such as a .csv, .tsv or .xlsx."
+        raise InputError("\n".join([cause, *passed_over(path)]))
+    described = [
+        source
+        for file in files_of(path, "items")
+        if file not in files
+        for source in open_items(file, options)
+    ]
+    # The columns of descriptions, types and levels that a mapping names may all be in items.*.
+    own = options.model_copy(update=dict.fromkeys(("label", *Item._fields))) if described else options
+    sources, notes = open_sources(files, own)
+    contents = _read(path, [*described, *sources], [*passed_over(path), *notes], options)
     if not contents.uses:
         found = [f"{reading.place}: {reading.layout}" for reading in contents.readings]
-        cure = "Add some, or name the columns that hold them with --links."
-        raise InputError("\n".join([f"{path}: no links. {cure}", *found, *contents.notes]))
-    for file in files_of(path, "items"):
-        source = open_items(file, contents.options)
-        contents = replace(
-            contents, sources=[source, *contents.sources], readings=[source.read(), *contents.readings]
-        )
-    own = set(map(fold, contents.uses))
+        cure = "Add some, or give a mapping that names the columns which hold them."
+        raise Unclear("\n".join([f"{path}: no links. {cure}", *found, *contents.notes]))
+    relations = set(map(fold, contents.uses))
     for name in [*contents.options.rename, *contents.options.reverse]:
-        if fold(name) not in own:
+        if fold(name) not in relations:
             choice = some(sorted(contents.uses), 30)
             raise InputError(
                 f"{path}: no relation {name} to rename or reverse. Correct it.\nIt has: {choice}"
@@ -133,30 +150,24 @@ def graph_of(path: Path, contents: Contents) -> Graph:
 
 def read_test(path: Path | str, options: ReadOptions | None = None) -> tuple[Triple, ...]:
     """The links of `test.*`, for evaluation alone."""
-    return _read_part(Path(path), "test", options).triples
+    return _read_part(Path(path), "test", (options or ReadOptions()).over(saved_options(Path(path)))).triples
 
 
-def find_members(folder: Path) -> dict[str, Path]:
-    """Each member's GRAPH, by the member's name."""
-    if not folder.is_dir():
-        raise InputError(f"{folder}: not a folder. Give a folder with one graph for each member.")
-    members: dict[str, Path] = {}
-    for path in graph_entries(folder):
-        name = path.name if path.is_dir() else path.stem
-        if members.setdefault(name, path) != path:
-            raise InputError(f"{members[name]} and {path} are both member {name}. Rename or remove one.")
-    return members
+def _read_part(path: Path, part: str, options: ReadOptions) -> Contents:
+    own = options.model_copy(update=dict.fromkeys(("label", *Item._fields)))
+    return _read(path, *open_sources(files_of(path, part), own), options)
 
 
-def _read_part(path: Path, part: str, options: ReadOptions | None) -> Contents:
-    options = options or ReadOptions()
-    sources, passed_over = open_sources(files_of(path, part), options)
+def _read(path: Path, sources: Sequence[Source], notes: Sequence[str], options: ReadOptions) -> Contents:
     readings: list[Reading] = []
     for source in sources:
         with _collector_paused():
             readings.append(source.read())
         limits.require_count(path, sum(len(reading.links) for reading in readings), limits.LINKS, "links")
-    return Contents(sources, readings, passed_over, options)
+        if name := options.relation_name:
+            links = readings[-1].links
+            links[:] = [(link[0], name, link[2]) if link[1] == UNNAMED_RELATION else link for link in links]
+    return Contents(sources, readings, notes, options)
 
 
 @contextmanager

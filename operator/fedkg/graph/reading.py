@@ -1,5 +1,7 @@
 """What the readers of every format fill in."""
 
+import html
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +14,7 @@ from fedkg.graph.text import clean
 
 Link = tuple[str, str, str]
 UNNAMED_RELATION = "linked_to"
+_TAG = re.compile(r"</?(?:p|br|div|span|ul|ol|li|b|i|em|strong|a|h\d)(?:\s[^<>]*)?/?>")
 
 
 @dataclass
@@ -28,6 +31,12 @@ class Reading:
     skipped: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The numbers of the rows left out, by reason."""
 
+    left_over: defaultdict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """The numbers of the rows that are read in part, by what was left."""
+
+    def leave(self, number: int, what: str) -> None:
+        self.left_over[what].append(number)
+
     def skip(self, number: int, reason: str) -> None:
         self.skipped[reason].append(number)
 
@@ -35,24 +44,29 @@ class Reading:
         if not self.items.get(entity):
             self.items[entity] = label
         elif label and label != self.items[entity]:
-            self.skip(number, "a second name for an id, which keeps its first")
+            self.leave(number, "a second name for an id, which keeps its first")
 
     def describe(
         self, number: int, entity: str, description: str = "", type: str = "", level: str = ""
     ) -> None:
-        item = Item(clean(description), clean(type), level_of(level))
+        item = Item(_prose(description), clean(type), level_of(level))
         if item.level is None and level.strip():
-            self.skip(number, "its level, which is no grade, age, year or term. The row itself is read")
+            self.leave(number, "a level that is no grade, age, year or term")
         if item != Item():
             self.facts[entity] = merged(self.facts.get(entity), item)
 
     @property
     def notes(self) -> list[str]:
         skipped = [
-            f"skipped {len(rows):,} ({'row' if len(rows) == 1 else 'rows'} {some(rows)}): {reason}"
-            for reason, rows in self.skipped.items()
+            f"{verb} {len(rows):,} ({'row' if len(rows) == 1 else 'rows'} {some(rows)}): {reason}"
+            for verb, cases in (("skipped", self.skipped), ("left over in", self.left_over))
+            for reason, rows in cases.items()
         ]
         return [f"{self.place}: {note}" for note in [*self.remarks, *skipped]]
+
+
+class NoPlace(Exception):
+    """A file's layout has no place for a link."""
 
 
 class Source(Protocol):
@@ -64,7 +78,12 @@ class Source(Protocol):
     def read(self) -> Reading: ...
 
     def add(self, links: Sequence[Triple], content: bytes) -> bytes:
-        """The file's `content` with `links` written in, and all else kept."""
+        """The file's `content` with `links` written in, and all else kept. Raises `NoPlace`."""
+
+
+def _prose(text: str) -> str:
+    """Platforms keep descriptions as HTML."""
+    return clean(" ".join(html.unescape(_TAG.sub(" ", text)).split()) if _TAG.search(text) else text)
 
 
 def merged(first: Item | None, second: Item) -> Item:

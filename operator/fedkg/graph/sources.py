@@ -1,5 +1,6 @@
-"""Which files make up a GRAPH, and which reader each one needs. Readers are imported when first needed."""
+"""Which reader each file needs. Readers are imported when first needed."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,50 +16,21 @@ _DELIMITED = {".csv", ".tsv", ".tab", ".txt"}
 _WORKBOOKS = {".xlsx", ".xlsm"}
 _TEXT_RDF = {".ttl": "turtle", ".nt": "nt"}
 _JSON = {".json", ".jsonld"}
-_XML = {".graphml", ".rdf", ".owl", ".xml"}
-_DOCUMENTS = {*_TEXT_RDF, *_JSON, *_XML}
-_TO_SAVE_AGAIN = {".xls", ".xlsb", ".ods", ".numbers", ".et", ".gz", ".zip"}
-_NOT_GRAPHS = {"readme", "source", "license", "licence", "notice", "__macosx", "__pycache__"}
-_SPLIT = ("train", "valid", "test", "items")
-
-
-def graph_entries(folder: Path) -> list[Path]:
-    """The entries of `folder` that may hold graphs: no notes, manifests, decisions or lock files."""
-    suffixes = _DELIMITED | _WORKBOOKS | _DOCUMENTS | _TO_SAVE_AGAIN
-    return [
-        path
-        for path in sorted(folder.iterdir())
-        if not path.name.startswith((".", "~$")) and path.stem.casefold() not in _NOT_GRAPHS
-        if path.is_dir() or (path.suffix.lower() in suffixes and not _is_decisions(path))
-    ]
-
-
-def files_of(graph: Path, part: str) -> list[Path]:
-    """The files of one part of the split. Those that belong to no part go with "train"."""
-    if not graph.is_dir():
-        return [graph] if part == "train" else []
-    files = [path for path in graph_entries(graph) if not path.is_dir()]
-    named = [path for path in files if _part(path) == part]
-    return named if named or part != "train" else [path for path in files if _part(path) not in _SPLIT]
+_XML = {".graphml", ".gexf", ".rdf", ".owl", ".xml"}
+_DOCUMENTS = {*_TEXT_RDF, *_JSON, *_XML, ".xmind"}
+_TO_SAVE_AGAIN = {".xls", ".xlsb", ".ods", ".numbers", ".et", ".gz", ".zip", ".docx", ".pdf"}
+SUFFIXES = (_DELIMITED | _WORKBOOKS | _DOCUMENTS | _TO_SAVE_AGAIN) - {".docx", ".pdf"}
+"""Of the files in a folder that are part of its graph."""
+_TURTLE_START = re.compile(rb"(\xef\xbb\xbf)?\s*(#|@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
 
 
 def open_sources(files: Sequence[Path], options: ReadOptions) -> tuple[list[Source], list[str]]:
     """The sources, and notes on what was passed over."""
-    tables: list[Table] = []
-    documents: list[Source] = []
-    for path in files:
-        suffix = path.suffix.lower()
-        if suffix in _TO_SAVE_AGAIN:
-            raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as .xlsx or .csv.")
-        if suffix in _DOCUMENTS:
-            documents.append(_open_document(path, options))
-        elif suffix in _WORKBOOKS:
-            from fedkg.graph.tables.workbook import open_sheets
-
-            tables += open_sheets(path, options.sheet)
-        else:
-            tables.append(DelimitedTable(path, options.encoding))
-    layouts, notes = lay_out(tables, options)
+    documents = [_open_document(path, options) for path in files if path.suffix.lower() in _DOCUMENTS]
+    tables = [
+        table for path in files if path.suffix.lower() not in _DOCUMENTS for table in _tables(path, options)
+    ]
+    layouts, notes = lay_out(tables, options, alone=not documents)
     for layout in layouts:
         if len(files) > 1 and {"rank", "probability", "evidence"} <= set(layout.header.keys):
             raise InputError(
@@ -67,46 +39,71 @@ def open_sources(files: Sequence[Path], options: ReadOptions) -> tuple[list[Sour
     return [*layouts, *documents], notes
 
 
-def open_items(path: Path, options: ReadOptions) -> Source:
-    if path.suffix.lower() in _WORKBOOKS:
+def open_items(path: Path, options: ReadOptions) -> list[Source]:
+    """A folder's `items.*`."""
+    if path.suffix.lower() in _DOCUMENTS:
+        return [_open_document(path, options)]
+    tables = _tables(path, options.model_copy(update={"sheet": None}))
+    return [described_items(table, options) for table in tables if any(cells for _, cells in table.rows())]
+
+
+def _tables(path: Path, options: ReadOptions) -> Sequence[Table]:
+    suffix = path.suffix.lower()
+    if suffix in _TO_SAVE_AGAIN:
+        raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as .xlsx or .csv.")
+    if suffix in _WORKBOOKS:
         from fedkg.graph.tables.workbook import open_sheets
 
-        return described_items(open_sheets(path, None)[0])
-    return described_items(DelimitedTable(path, options.encoding))
-
-
-def _part(path: Path) -> str:
-    return path.name.partition(".")[0].casefold()
-
-
-def _is_decisions(path: Path) -> bool:
-    return path.suffix.lower() == ".json" and "decisions" in path.stem.casefold()
+        return open_sheets(path, options.sheet)
+    return [DelimitedTable(path, options.encoding)]
 
 
 def _open_document(path: Path, options: ReadOptions) -> Source:
-    from fedkg.graph.documents import case, graphml, markup
-
     content, suffix = limits.read_bytes(path, limits.DOCUMENT_BYTES), path.suffix.lower()
-    if suffix in _XML:
-        root = markup.parse_xml(path, content)
-        name = str(root.tag).rpartition("}")[2]
-        if name == "graphml":
+    if suffix == ".xmind":
+        from fedkg.graph.documents.xmind import MindMap
+
+        return MindMap(path, content)
+    if suffix in _JSON:
+        return _open_json(path, content, options)
+    if suffix in _XML and not _TURTLE_START.match(content):
+        return _open_xml(path, content, options)
+    return _open_rdf(path, content, _TEXT_RDF.get(suffix, "turtle"))
+
+
+def _open_xml(path: Path, content: bytes, options: ReadOptions) -> Source:
+    from fedkg.graph.documents import gexf, graphml, markup
+
+    root = markup.parse_xml(path, content)
+    match str(root.tag).rpartition("}")[2]:
+        case "graphml":
             return graphml.GraphML(path, root, options)
-        if name != "RDF":
-            raise InputError(
-                f"{path}: neither GraphML nor RDF/XML. Export the graph as one of them, or as CSV."
-            )
-        syntax = "xml"
-    elif suffix in _JSON:
-        document = markup.parse_json(path, content)
-        if case.is_case(document):
-            return case.CasePackage(path, document)
-        objects = (value for _, value in markup.containers(document) if isinstance(value, dict))
-        if not any("@context" in value or "@id" in value for value in objects):
-            raise InputError(f"{path}: neither CASE nor JSON-LD. Export the graph as one of them, or as CSV.")
-        syntax = "json-ld"
-    else:
-        syntax = _TEXT_RDF[suffix]
+        case "gexf":
+            return gexf.Gexf(path, root, options)
+        case "RDF":
+            return _open_rdf(path, content, "xml")
+        case "Ontology":
+            raise InputError(f"{path}: OWL/XML is not read. In Protégé, save it as RDF/XML or Turtle.")
+    raise InputError(f"{path}: not GraphML, GEXF or RDF/XML. Export the graph as one of them, or as CSV.")
+
+
+def _open_json(path: Path, content: bytes, options: ReadOptions) -> Source:
+    from fedkg.graph.documents import case, markup, node_link
+
+    document = markup.parse_json(path, content)
+    if case.is_case(document):
+        return case.CasePackage(path, document)
+    objects = (value for _, value in markup.containers(document) if isinstance(value, dict))
+    if any("@context" in value or "@id" in value for value in objects):
+        return _open_rdf(path, content, "json-ld")
+    if network := node_link.find_network(document):
+        return node_link.NodeLink(path, network, options)
+    raise InputError(
+        f"{path}: not nodes and links, CASE or JSON-LD. Export the graph as one of them, or as CSV."
+    )
+
+
+def _open_rdf(path: Path, content: bytes, syntax: str) -> Source:
     from fedkg.graph.documents.rdf import RdfDocument
 
     return RdfDocument(path, content, syntax)

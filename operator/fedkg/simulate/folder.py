@@ -1,15 +1,19 @@
 """The output folder of a simulation."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from fedkg.atomic import write_atomically
 from fedkg.errors import InputError
+from fedkg.graph.options import ReadOptions
+from fedkg.ledger.connect import open_ledger
+from fedkg.ledger.reading import read_view
 from fedkg.manifest.endpoints import EmbeddedLedgerSettings, FolderStoreSettings, StoreSettings
 from fedkg.manifest.member import MemberConfig, PrivacySettings
+from fedkg_chaincode.rules.records import Terms
 from fedkg_chaincode.rules.state import canonical
 
 SHARED = "_shared"
@@ -20,6 +24,15 @@ _LOCK = ".fedkg-lock"
 
 def ledger_settings(out: Path) -> EmbeddedLedgerSettings:
     return EmbeddedLedgerSettings(kind="embedded", path=out / SHARED / "ledger.sqlite")
+
+
+def terms_in_force(out: Path) -> Terms | None:
+    """Of an earlier start in this folder."""
+    settings = ledger_settings(out)
+    if not settings.path.is_file():
+        return None
+    with closing(open_ledger(settings, "", read_only=True)) as ledger:
+        return read_view(ledger)["terms"]
 
 
 def store_settings(out: Path, members: Iterable[str]) -> dict[str, StoreSettings]:
@@ -39,7 +52,10 @@ def published_updates(out: Path, number: int) -> dict[str, list[Path]]:
 
 
 def member_configs(
-    out: Path, graphs: Mapping[str, Path], privacy: PrivacySettings | None = None
+    out: Path,
+    graphs: Mapping[str, Path],
+    privacy: PrivacySettings | None = None,
+    read: Mapping[str, ReadOptions] | None = None,
 ) -> dict[str, MemberConfig]:
     stores = store_settings(out, graphs)
     return {
@@ -50,6 +66,7 @@ def member_configs(
             ledger=ledger_settings(out),
             stores=stores,
             graph=graph,
+            read=read[member] if read else ReadOptions(),
             private=out / member / "private",
             output=out / member,
             privacy=privacy,

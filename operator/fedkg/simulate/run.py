@@ -1,8 +1,6 @@
 """Run a federation to its end on one machine, with the same rules, members and tasks as a real one."""
 
-import hashlib
 import logging
-import os
 import time
 from collections import Counter
 from collections.abc import Mapping
@@ -13,27 +11,33 @@ from pathlib import Path
 from types import MappingProxyType
 
 from fedkg.errors import FedkgError, InputError
+from fedkg.graph.advice import MappingNeeded
 from fedkg.graph.core import Graph
-from fedkg.graph.read import find_members, read_graph
+from fedkg.graph.folders import find_members, not_members
+from fedkg.graph.options import mapping_file
+from fedkg.graph.read import read_graph
 from fedkg.ledger.connect import open_ledger
 from fedkg.ledger.interface import Ledger
 from fedkg.ledger.reading import read_head, read_rounds, read_view
 from fedkg.manifest.member import MAX_EPSILON, MIN_EPSILON, PrivacySettings
-from fedkg.manifest.terms import to_terms
+from fedkg.manifest.terms import from_terms, to_terms
 from fedkg.member.decide import Identity, Send, Task, Timing, decide
 from fedkg.member.runner import MakeLearner, graph_learner
-from fedkg.member.secret import load_secret
+from fedkg.member.secret import load_secret, simulated_secret
 from fedkg.model.interface import Accuracy
+from fedkg.model.network.encoder_files import fetch
 from fedkg.privacy.response import Domain, require_workable
 from fedkg.progress import Progress, silent
+from fedkg.simulate.alignment import check_directions, spellings
 from fedkg.simulate.attacks import Attack
-from fedkg.simulate.folder import SHARED, claimed, member_configs
+from fedkg.simulate.folder import SHARED, claimed, member_configs, terms_in_force
 from fedkg.simulate.rehearsal import HostileLearner, Plot, check_hostile
 from fedkg.simulate.terms import simulation_spec, with_model
 from fedkg.simulate.workers import Workers
 from fedkg.tasks.complete import read_receipt
+from fedkg.threads import usable_cores
 from fedkg_chaincode.rules.records import ONE, Round, Terms
-from fedkg_chaincode.rules.state import canonical, digest
+from fedkg_chaincode.rules.state import digest
 
 log = logging.getLogger(__name__)
 
@@ -87,18 +91,28 @@ def simulate(
     paths, graphs = _read_members(members, out)
     check_hostile(hostile, graphs, members)
     hostile = {member: Attack(attack) for member, attack in hostile.items()}
-    spec = simulation_spec(members, graphs, seed, Path(manifest) if manifest else None)
-    terms = to_terms(with_model(spec, sharing, encoder))
+    in_force = terms_in_force(out)
+    spec = simulation_spec(members, graphs, seed, Path(manifest) if manifest else None, in_force)
+    terms = to_terms(with_model(spec, sharing, encoder), in_force)
+    model = from_terms(terms).model
+    graphs = {member: graph.spelled_as(spec.blueprint().relations) for member, graph in graphs.items()}
+    check_directions(paths, graphs, spec.blueprint())
     contents = {name: _content(graph) for name, graph in graphs.items()}
     largest_first = sorted(graphs, key=lambda member: -len(graphs[member].triples))
     privacy = None if epsilon is None else _privacy(epsilon, paths, graphs, terms)
     files = {member: paths[member].absolute() for member in largest_first}
-    configs = member_configs(out.absolute(), files, privacy)
-    count = min(workers or min(_cores(), MAX_WORKERS), len(configs))
+    configs = member_configs(
+        out.absolute(), files, privacy, {member: spellings(graph) for member, graph in graphs.items()}
+    )
+    count = min(workers or min(usable_cores(), MAX_WORKERS), len(configs))
     learners: dict[str, MakeLearner] = dict.fromkeys(configs, make_learner)
     for member in hostile:
         plot = Plot(hostile, configs[member], out.absolute(), make_learner)
         learners[member] = partial(HostileLearner, plot)
+
+    if make_learner is graph_learner and model.version > 1 and model.encoder != "none":
+        # Here the download has a progress bar, and a failure comes before a ledger is founded.
+        fetch(model, progress)
 
     with claimed(out, digest([seed, terms, contents, hostile, epsilon])), ExitStack() as stack:
         pool = stack.enter_context(closing(Workers(configs, learners, count)))
@@ -109,13 +123,15 @@ def simulate(
             everyone.append((Identity(member, terms, secret), ledger))
         _drive(everyone, pool, terms["rules"]["maxRounds"], progress, hostile)
         rounds = read_rounds(ledger)
+    if all(round_["outcome"] == "abandoned" for round_ in rounds):
+        raise FedkgError(
+            f"No global model was made: in each of {len(rounds)} rounds, too few updates passed. "
+            f"`fedkg status {out}` gives the reasons. Check with `fedkg inspect` that each graph is read "
+            "right, and that all use each relation in the same sense."
+        )
     verdicts = Counter((each["member"], each["accepted"]) for round_ in rounds for each in round_["verdicts"])
     results = {member: _result(member, out / member, verdicts, rounds[-1]) for member in sorted(configs)}
     return Simulation(rounds[-1]["outcome"] == "converged", rounds, results)
-
-
-def simulated_secret(seed: int, member: str) -> bytes:
-    return hashlib.sha256(canonical([seed, member])).digest()
 
 
 def _content(graph: Graph) -> list[object]:
@@ -128,6 +144,8 @@ def _read_members(members: Path, out: Path) -> tuple[dict[str, Path], dict[str, 
     if out.resolve().is_relative_to(members.resolve()):
         raise InputError(f"{out}: inside {members} it would be read as a member. Choose a folder outside it.")
     paths = find_members(members)
+    for note in not_members(members):
+        log.warning("%s", note)
     if len(paths) < 2:
         raise InputError(
             f"{members}: a federation needs two graphs or more. For one graph, use `fedkg train`."
@@ -136,11 +154,23 @@ def _read_members(members: Path, out: Path) -> tuple[dict[str, Path], dict[str, 
         raise InputError(
             f"{paths[SHARED]}: the name {SHARED} is kept for the ledger and the stores. Rename it."
         )
-    graphs = {member: read_graph(path) for member, path in paths.items()}
+    graphs = {member: _read_member(path) for member, path in paths.items()}
     for member, graph in graphs.items():
         for note in graph.notes:
             log.warning("%s: %s", member, note)
     return paths, graphs
+
+
+def _read_member(path: Path) -> Graph:
+    """A simulation takes no flags for reading, so each cure must name the member's mapping file."""
+    try:
+        return read_graph(path)
+    except MappingNeeded as error:
+        raise error.without_flags() from None
+    except InputError as error:
+        if " --" not in str(error):
+            raise
+        raise InputError(f"{error}\nHere, give such flags as keys in {mapping_file(path)}.") from None
 
 
 def _privacy(
@@ -230,7 +260,3 @@ def _result(member: str, folder: Path, verdicts: Mapping[tuple[str, bool], int],
     trust = last["standings"][member]["trust"] / ONE
     accepted, rejected = verdicts[member, True], verdicts[member, False]
     return MemberResult(folder, accepted, rejected, trust, receipt.alone, receipt.joined, receipt.suggestions)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -26,10 +26,15 @@ class CasePackage:
     package: Any
 
     def read(self) -> Reading:
-        reading = Reading(str(self.path), "1EdTech CASE")
+        reading = Reading(
+            str(self.path),
+            "1EdTech CASE (description: fullStatement; type: CFItemType; level: educationLevel)",
+        )
         for number, item in enumerate(self._items()):
             if identifier := _text(item, "identifier"):
                 reading.add_item(number, identifier, _label(item))
+                facts = (_text(item, name) for name in ("fullStatement", "CFItemType", "educationLevel"))
+                reading.describe(number, identifier, *facts)
             elif number:
                 reading.skip(number, "in CFItems, without an identifier")
         by_uri = {
@@ -93,7 +98,8 @@ def _field(entry: Any, name: str) -> Any:
 
 def _text(entry: Any, name: str) -> str:
     value = _field(entry, name)
-    return clean(str(value)) if isinstance(value, str | int) else ""
+    values = value if isinstance(value, list) else [value]
+    return ", ".join(clean(str(each)) for each in values if isinstance(each, str | int))
 
 
 def _end(reference: Any, by_uri: dict[str, str]) -> str:

@@ -6,15 +6,12 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from fedkg.errors import InputError
 from fedkg.graph.core import Triple
 from fedkg.graph.documents.markup import Element, add_child, parse_xml, xml_bytes
+from fedkg.graph.documents.network import Role, add_nodes
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.reading import UNNAMED_RELATION, Reading
-from fedkg.graph.text import caption, clean, fold
-
-_LABELS = ("name", "label", "title", "名称")
-_RELATIONS = ("relation", "relationship", "predicate", "label", "edgelabel", "type", "interaction", "关系")
+from fedkg.graph.text import clean
 
 
 @dataclass(frozen=True)
@@ -25,14 +22,16 @@ class GraphML:
 
     def read(self) -> Reading:
         reading = Reading(str(self.path), "GraphML")
-        label_keys, relation_keys = self._keys("node"), self._keys("edge")
+        declared, nodes = self._declared("node"), []
         for node in self.root.iter("{*}node"):
             if entity := clean(node.get("id", "")):
-                reading.add_item(node.sourceline or 0, entity, caption(_value(node, label_keys, "NodeLabel")))
-        for edge in self.root.iter("{*}edge"):
+                drawn = {"label": text} if (text := _drawn(node, "NodeLabel")) else {}
+                nodes.append((node.sourceline or 0, entity, drawn | _attributes(node, declared)))
+        add_nodes(reading, self.path, nodes, self.options)
+        for edge, relation in self._edges(self.root)[0]:
             head, tail = clean(edge.get("source", "")), clean(edge.get("target", ""))
             if head and tail:
-                reading.links.append((head, _relation(edge, relation_keys), tail))
+                reading.links.append((head, relation, tail))
             else:
                 reading.skip(edge.sourceline or 0, "an edge without a source or a target")
         for hyperedge in self.root.iter("{*}hyperedge"):
@@ -41,10 +40,10 @@ class GraphML:
 
     def add(self, links: Sequence[Triple], content: bytes) -> bytes:
         root = parse_xml(self.path, content)
-        keys, edges = self._keys("edge"), list(root.iter("{*}edge"))
-        models = {_relation(edge, keys): edge for edge in edges}
+        edges, keys = self._edges(root)
+        models = {relation: edge for edge, relation in edges}
         ids = {clean(node.get("id", "")): node.get("id", "") for node in root.iter("{*}node")}
-        taken = {edge.get("id") for edge in edges}
+        taken = {edge.get("id") for edge, _ in edges}
         free_ids = (name for number in count(len(edges)) if (name := f"e{number}") not in taken)
         graph = next(root.iter("{*}graph"))
         for head, relation, tail in links:
@@ -61,30 +60,32 @@ class GraphML:
                     edge.append(deepcopy(data))
         return xml_bytes(root)
 
-    def _keys(self, kind: str) -> dict[str, str]:
-        """The keys that may name a node or an edge, best first, each with its default."""
-        chosen, usual = (
-            (self.options.label, _LABELS) if kind == "node" else (self.options.relation, _RELATIONS)
-        )
-        declared = {
-            fold(key.get("attr.name", key.get("id", ""))): key
+    def _declared(self, kind: str) -> dict[str, tuple[str, str]]:
+        """The name and the default of each key, by its id."""
+        return {
+            key.get("id", ""): (key.get("attr.name", key.get("id", "")), key.findtext("{*}default", ""))
             for key in self.root.iterfind("{*}key")
             if key.get("for", "all") in (kind, "all")
         }
-        if chosen and fold(chosen) not in declared:
-            raise InputError(
-                f"{self.path}: no {kind} attribute {chosen}. Correct it.\nIt has: {', '.join(declared)}"
-            )
-        keys = [declared[name] for name in ([fold(chosen)] if chosen else usual) if name in declared]
-        return {key.get("id", ""): key.findtext("{*}default", "") for key in keys}
+
+    def _edges(self, root: Element) -> tuple[list[tuple[Element, str]], set[str]]:
+        """Each edge with its relation, and the keys that may give one."""
+        declared = self._declared("edge")
+        role = Role(self.path, "relation", (name for name, _ in declared.values()), self.options)
+        texts = (
+            (edge, role.of(_attributes(edge, declared)) or _drawn(edge, "EdgeLabel") or edge.get("label", ""))
+            for edge in root.iter("{*}edge")
+        )
+        keys = {key for key, (name, _) in declared.items() if name in role.names}
+        return [(edge, clean(text) or UNNAMED_RELATION) for edge, text in texts], keys
 
 
-def _relation(edge: Element, keys: dict[str, str]) -> str:
-    return clean(_value(edge, keys, "EdgeLabel") or edge.get("label", "")) or UNNAMED_RELATION
-
-
-def _value(element: Element, keys: dict[str, str], drawn_label: str) -> str:
+def _attributes(element: Element, declared: dict[str, tuple[str, str]]) -> dict[str, str]:
     data = {child.get("key"): child.text or "" for child in element.iterfind("{*}data")}
-    values = [data.get(key, default) for key, default in keys.items()]
-    values.append(element.findtext(f"{{*}}data//{{*}}{drawn_label}", ""))
-    return next(filter(str.strip, values), "")
+    return {
+        name: text for key, (name, default) in declared.items() if (text := data.get(key, default)).strip()
+    }
+
+
+def _drawn(element: Element, tag: str) -> str:
+    return element.findtext(f"{{*}}data//{{*}}{tag}", "").strip()

@@ -8,23 +8,23 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import rdflib
 from lxml import etree
-from rdflib.namespace import DC, DCTERMS, RDF, RDFS, SKOS, split_uri
+from rdflib.namespace import RDF, split_uri
 
 from fedkg.errors import InputError
-from fedkg.graph.core import Triple, ends_of
+from fedkg.graph.core import Item, Triple, ends_of
 from fedkg.graph.documents.markup import containers, json_bytes, parse_json, parse_xml, too_deep, xml_bytes
-from fedkg.graph.reading import Link, Reading
+from fedkg.graph.documents.ontology import Ontology, local_name
+from fedkg.graph.reading import Link, NoPlace, Reading
 from fedkg.graph.text import caption, clean, decode
 
 _NAMES = {"turtle": "Turtle", "nt": "N-Triples", "json-ld": "JSON-LD", "xml": "RDF/XML"}
 _BASE = "http://relative.invalid/"
 """Stands in for the file's own address, so that names do not depend on where it is kept."""
-_SCHEMA_NAMES = ("http://schema.org/name", "https://schema.org/name")
-_LABELS = [*map(str, (SKOS.prefLabel, RDFS.label, DCTERMS.title, DC.title)), *_SCHEMA_NAMES]
+_OPAQUE = re.compile(r".*\d.*|R([a-z]*[A-Z]){6}.*")
+"""Such as BFO_0000050, or the ids that WebProtégé draws."""
 
 # rdflib logs a traceback, with the user's text in it, for each literal that it cannot convert.
 logging.getLogger("rdflib.term").setLevel(logging.ERROR)
@@ -33,28 +33,34 @@ logging.getLogger("rdflib.term").setLevel(logging.ERROR)
 class RdfDocument:
     def __init__(self, path: Path, content: bytes, syntax: str) -> None:
         self.path, self._syntax = path, syntax
-        self._statements = _parse(path, _self_contained(path, content, syntax), syntax)
-        self._links = sorted(
-            (str(subject), str(predicate), str(value))
-            for subject, predicate, value in self._statements
-            if isinstance(subject, rdflib.URIRef)
-            and isinstance(value, rdflib.URIRef)
-            and predicate != RDF.type
-        )
-        self._relations = _short_names({predicate for _, predicate, _ in self._links})
+        statements = _parse(path, _self_contained(path, content, syntax), syntax)
+        self._count, self._ontology = len(statements), Ontology(statements)
+        self._stated = self._ontology.stated_links()
+        self._links = self._stated + self._ontology.restricted_links()
+        self._labels = self._ontology.labels()
+        self._relations = _short_names({predicate for _, predicate, _ in self._links}, self._labels)
 
     def read(self) -> Reading:
         reading = Reading(str(self.path), _NAMES[self._syntax])
         reading.links = [(_id(head), self._relations[kind], _id(tail)) for head, kind, tail in self._links]
-        labels = self._labels()
-        for iri in sorted(ends_of(self._links).union(labels)):
-            reading.items[_id(iri)] = caption(labels.get(iri, "")) or _local_name(iri)
-        if others := len(self._statements) - len(self._links):
-            reading.remarks.append(f"{others:,} statements are not links: text values, types and blank nodes")
+        facts = {fact: self._ontology.facts(fact, self._labels) for fact in Item._fields}
+        for number, iri in enumerate(
+            sorted(ends_of(self._links) | (self._labels.keys() & self._ontology.items())), 1
+        ):
+            reading.items[_id(iri)] = caption(self._labels.get(iri, "")) or _local_name(iri)
+            reading.describe(number, _id(iri), **{fact: texts.get(iri, "") for fact, texts in facts.items()})
+        if others := self._count - len(self._stated):
+            kinds = "text values, types, blank nodes, and what the ontology says of itself and its relations"
+            reading.remarks.append(f"{others:,} statements are not links: {kinds}")
+        if restricted := len(self._links) - len(self._stated):
+            reading.remarks.append(f"{restricted:,} links are read from OWL restrictions")
         return reading
 
     def add(self, links: Sequence[Triple], content: bytes) -> bytes:
-        predicates = {name: iri for iri, name in self._relations.items()}
+        # To a reasoner, a plain statement between classes does not say what a restriction says.
+        predicates = {self._relations[iri]: iri for _, iri, _ in self._stated}
+        if not all(link.relation in predicates for link in links):
+            raise NoPlace
         iris = {_id(end): end.removeprefix(_BASE) for end in ends_of(self._links)}
         statements = [
             (iris.get(head, head), predicates[relation].removeprefix(_BASE), iris.get(tail, tail))
@@ -62,18 +68,6 @@ class RdfDocument:
         ]
         writer = {"xml": _add_to_xml, "json-ld": _add_to_json}.get(self._syntax, _add_lines)
         return writer(self.path, content, statements)
-
-    def _labels(self) -> dict[str, str]:
-        """The best label of each subject, in the language that the file uses most."""
-        texts = [
-            (str(subject), _LABELS.index(str(predicate)), value)
-            for subject, predicate, value in self._statements
-            if isinstance(subject, rdflib.URIRef) and isinstance(value, rdflib.Literal)
-            if str(predicate) in _LABELS
-        ]
-        uses = Counter(value.language for _, _, value in texts)
-        texts.sort(key=lambda text: (text[1], -uses[text[2].language], text[2].language or "", str(text[2])))
-        return {subject: str(value) for subject, _, value in reversed(texts)}
 
 
 def _self_contained(path: Path, content: bytes, syntax: str) -> str:
@@ -117,11 +111,14 @@ def _id(iri: str) -> str:
 
 
 def _local_name(iri: str) -> str:
-    return clean(unquote(re.split(r"[/#:]", iri.rstrip("/#"))[-1])) or _id(iri)
+    return local_name(iri) or _id(iri)
 
 
-def _short_names(iris: Iterable[str]) -> dict[str, str]:
+def _short_names(iris: Iterable[str], labels: dict[str, str]) -> dict[str, str]:
     names = {iri: _local_name(iri) for iri in iris}
+    names |= {
+        iri: caption(labels.get(iri, "")) or name for iri, name in names.items() if _OPAQUE.fullmatch(name)
+    }
     uses = Counter(name.casefold() for name in names.values())
     return {iri: name if uses[name.casefold()] == 1 else _id(iri) for iri, name in names.items()}
 

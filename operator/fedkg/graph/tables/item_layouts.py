@@ -1,157 +1,285 @@
-"""Tell from a header which columns hold an item's id, label and links."""
+"""Choose a table's id and its columns of links by what they hold, and refuse a choice that fails."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 
-from fedkg.graph.options import ReadOptions
-from fedkg.graph.reading import Reading
-from fedkg.graph.tables.header import Header
-from fedkg.graph.tables.items import ItemTable, LinkColumn
-from fedkg.graph.tables.table import Row
-from fedkg.graph.text import fold
+from fedkg.graph import words
+from fedkg.graph.options import ReadOptions, Unclear
+from fedkg.graph.tables.evidence import MOST_MERGED, Evidence, Fit
+from fedkg.graph.tables.facts import find_facts
+from fedkg.graph.tables.header import ENOUGH_TO_JUDGE, Header
+from fedkg.graph.tables.items import PREREQUISITE, ItemTable, LinkColumn
+from fedkg.graph.tables.keys import Key, merged_share
+from fedkg.graph.tables.link_columns import FOREIGN_ID, called_links, link_columns, other_kind
+from fedkg.graph.tables.outlines import Outline
+from fedkg.graph.tables.table import is_flag
 
-_ITEM = (
-    "(course|concept|topic|skill|standard|competency|lesson|module|unit|item|node|entity|(knowledge)?point"
-    "|课程|知识点|概念|技能|节点|实体)"
-)
-_ID = (":id", f"{_ITEM}?(id|identifier|code|编号|代码|编码)")
-_ROW_NUMBER = "index|no|number|序号"
-_LABEL = (f"{_ITEM}?(name|title|名称|名|标题)", "label|shortname|preflabel", _ITEM)
-_FOREIGN_ID = re.compile(r"(.+?)(?:[\s_\-]+[iI][dD][sS]?|(?<=[a-z])I[dD]s?|编号)")
-_REQUISITE = re.compile(r"(strict)?(pre|co)req(?:uisite)?s?(?:ids?|courses?|codes?)?(number|count)?\d*")
-_SAME_KIND = re.compile(
-    r".*(prereq|coreq|requires|depend|parent|child|related|broader|narrower|partof|buildson|leadsto|precede"
-    r"|follows|successor|predecessor|seealso|先修|先决|前置|前驱|前序|后继|后续|后置|依赖|父|上级|下级|相关|关联|包含|属于).*"
-    r"|(pre|post|next|previous)" + _ITEM + r"?s?(ids?)?"
-)
-_OTHER_KIND = re.compile(r"(question|exercise|chapter)s?|题目|习题|试题|章节")
-_ABOUT_LINKS = re.compile(r".*(count|notes?|text|description|type|level|数量|个数|说明|描述|类型|度)")
+_NEAR = 0.9
+"""A key that is referred to nearly as often as the best is as good."""
+_MARK = re.compile(r"pre-?req\w*(\(s\))?\.? ?:|先修课程?[:：]", re.IGNORECASE)
 
 
-def find_items(header: Header, options: ReadOptions) -> ItemTable | None:
-    if not (options.head or options.links or options.label) and (
-        known := _moodle(header) or _curricular_analytics(header)
-    ):
-        return known
-    label = header.choose(options.label, *_LABEL)
-    item = header.column(options.head) if options.head else _find_id(header, label)
-    named = [header.column(reference) for reference in options.links]
-    if item is None or None in named or (options.label and label is None):
-        return None
-    others = [column for column in range(len(header.cells)) if column not in (item, label)]
-    columns = [column for column in named if column is not None] or [
-        column for column in others if _holds_links(header, column)
-    ]
-    links = tuple(link for column in columns for link in _link_columns(header, column, item))
-    labels = () if label in (None, item) else (label,)
-    if not links and not labels and header.keys[item] != ":id":
-        return None
-    return ItemTable(header, item, labels, links)
+def outline_table(header: Header, tiers: Sequence[int], options: ReadOptions) -> ItemTable:
+    named = [column for reference in options.links for column in header.columns(reference)]
+    columns = [column for column in named or called_links(header) if column not in tiers]
+    links = [replace(link, open=True) for at in columns for link in link_columns(header, at, outline=True)]
+    facts = find_facts(header, options, [*tiers, *columns])
+    return ItemTable(header, Outline(tuple(tiers)), (), tuple(links), facts, "an outline")
 
 
-def _find_id(header: Header, label: int | None) -> int | None:
-    """With several id columns, the item's own is the one whose values repeat least."""
-    ids = [
-        column
-        for column, key in enumerate(header.keys)
-        if any(re.fullmatch(pattern, key) for pattern in _ID)
-        or (_FOREIGN_ID.fullmatch(header.names[column]) and not _SAME_KIND.fullmatch(key))
-    ]
-    if (plain := header.find(":id", "id")) is not None:
-        return plain
-    if ids:
-        return max(ids, key=lambda column: len(set(header.values(column))))
-    number = header.find(_ROW_NUMBER)
-    return label if number is None or label is None else number
+def find_items(
+    header: Header, options: ReadOptions, referred: Set[str] = frozenset(), *, listing: bool = False
+) -> ItemTable | None:
+    """`referred` are the entities that the links of other tables name. A `listing` gives no links."""
+    return _Search(header, options, referred, listing).table()
 
 
-def _holds_links(header: Header, column: int) -> bool:
-    key = header.keys[column]
-    if _REQUISITE.fullmatch(key):
-        return True
-    values = {value.casefold() for value in header.values(column)}
-    if _ABOUT_LINKS.fullmatch(key) or key.startswith("numberof") or values & {"yes", "true", "是"}:
-        return False
-    foreign = _FOREIGN_ID.fullmatch(header.names[column]) and not _is_alias(header, column)
-    return bool(_SAME_KIND.fullmatch(key) or _OTHER_KIND.fullmatch(key) or foreign)
+class _Search:
+    def __init__(self, header: Header, options: ReadOptions, referred: Set[str], listing: bool) -> None:
+        self.header, self.options, self.referred = header, options, referred
+        self.evidence, self.listing = Evidence(header, referred), listing
+        self.given = header.columns(options.head) if options.head else ()
+        named = [column for reference in options.links for column in header.columns(reference)]
+        columns = [at for at in named or called_links(header) if at not in self.given]
+        self.called = [link for column in columns for link in link_columns(header, column)]
+        self.taken = [*columns, *(link.column for link in self.called)]
+        self.taken += [link.label for link in self.called if link.label is not None]
+        self.remarks: list[str] = []
+        self._fits: dict[Key, dict[LinkColumn, Fit]] = {}
 
+    def table(self) -> ItemTable | None:
+        header, evidence = self.header, self.evidence
+        keys = evidence.keys(self.taken)
+        if self.given:
+            keys.insert(0, Key(self.given, evidence.joint(self.given[0]) if self.given[1:] else " "))
+        if not keys:
+            return None
+        key = keys[0] if self.given else self._best(keys)
+        # With no header, only an item without links tells a table of items from one of links.
+        has_gaps = any(not all(evidence.texts(link.column)) for link in self.fits(key))
+        if not (
+            any(header.cells) or self.given or self.listing or (has_gaps and evidence.distinct(key) == 1)
+        ):
+            return None
+        links = [] if self.listing else [*self._checked(key, keys), *self._of_other_kinds(key)]
+        taken = self.taken + [
+            at for link in links if not link.marked for at in (link.column, link.label) if at is not None
+        ]
+        label = header.column(self.options.label) if self.options.label else evidence.label(key, taken)
+        labels = () if label is None or label in key.columns else (label,)
+        facts = find_facts(header, self.options, [*key.columns, *labels, *taken])
+        is_called_id = header.says(key.columns[-1], *words.ID[:2]) or not self.referred.isdisjoint(
+            evidence.ids(key)
+        )
+        if not (links or self.given or is_called_id or (labels and header.says(labels[0], *words.LABEL))):
+            return None
+        if not self.given and links and evidence.merged(key, taken) > MOST_MERGED:
+            raise self._unclear(
+                "rows with different names have the same id", key, [], "Make the ids distinct"
+            )
+        only = header.column(self.options.only)
+        if only is None and len(links) == 1 and evidence.distinct(key) < 1:
+            flags = [at for at in header.matching(words.FLAG) if header.keys[at] and at not in taken]
+            only = next((at for at in flags if is_flag(header.values(at))), None)
+        key = replace(key, space=header.id_space(key.columns[-1]))
+        links.sort(key=lambda link: link.column)
+        return ItemTable(header, key, labels, tuple(links), facts, only=only, remarks=tuple(self.remarks))
 
-def _is_alias(header: Header, column: int) -> bool:
-    """Another id of the item itself, such as its number in some other system."""
-    values = header.values(column)
-    return len(values) == len(header.sample) == len(set(values)) > 10
+    def fits(self, key: Key) -> dict[LinkColumn, Fit]:
+        """The columns that are called links, and those that plainly refer to `key`."""
+        if key not in self._fits:
+            header, evidence = self.header, self.evidence
+            called = [link for link in self.called if not other_kind(header, link.column, key.columns[-1])]
+            fits = {link: evidence.fit(key, link) for link in self._scoped(key, called)}
+            if not self.options.links:
+                sure = self._evident(key).items()
+                fits |= {
+                    link: fit
+                    for link, fit in sure
+                    if fit.lists or not evidence.names_by_chance(key, link.column)
+                }
+            self._fits[key] = fits
+        return self._fits[key]
 
+    def _evident(self, key: Key) -> dict[LinkColumn, Fit]:
+        header, evidence = self.header, self.evidence
+        facts = header.matching(*words.FACTS["level"], *words.FACTS["type"], *words.LABEL[:2], *words.ID[:2])
+        columns = [at for at in evidence.used if at not in (*key.columns, *self.taken, *facts)]
+        columns = [at for at in columns if evidence.could_be_links(key, at)]
+        links = [
+            next(link_columns(header, at)) for at in columns if not other_kind(header, at, key.columns[-1])
+        ]
+        fits = {link: evidence.fit(key, link, quickly=True) for link in self._scoped(key, links)}
+        described = header.matching(*words.FACTS["description"])
+        found = {
+            link: fit for link, fit in fits.items() if fit.speaks_for_itself and link.column not in described
+        }
+        if not any(link.relation == PREREQUISITE for link in self.called):
+            for column in columns:
+                if sum(1 for text in evidence.texts(column) if _MARK.search(text)) > 1:
+                    link = LinkColumn(column, PREREQUISITE, inward=True, marked=True)
+                    fit = evidence.fit(key, link)
+                    found |= {link: fit} if fit.listed else {}
+        return found
 
-def _link_columns(header: Header, column: int, item: int) -> Iterator[LinkColumn]:
-    key = header.keys[column]
-    if requisite := _REQUISITE.fullmatch(key):
-        relation = f"{'strict_' if requisite[1] else ''}{requisite[2]}requisite_of"
-        if not requisite[3]:
-            yield LinkColumn(column, relation, inward=True)
+    def _scoped(self, key: Key, links: Sequence[LinkColumn]) -> Iterator[LinkColumn]:
+        """Where the id is a subject and a number, a link may be such a pair of columns too."""
+        subjects = set(self.evidence.texts(key.columns[0])) if key.columns[1:] else set()
+        others = [at for at in self.header.used if subjects and at not in key.columns]
+        scopes = [at for at in others if _share(self.header.values(at), subjects) > 0.5]
+        for link in links:
+            if link.column not in scopes:
+                yield replace(link, scope=link.column - 1) if link.column - 1 in scopes else link
+
+    def _best(self, keys: Sequence[Key]) -> Key:
+        evidence, header = self.evidence, self.header
+        hits = {
+            key: 0 if self.listing else sum(fit.listed for fit in self.fits(key).values()) for key in keys
+        }
+        if not any(hits.values()):
+            hits = {key: len(self.referred & set(evidence.ids(key))) for key in keys}
+        sound = [key for key in keys if evidence.merged(key, self.taken) <= MOST_MERGED]
+        near = [key for key in keys if hits[key] >= _NEAR * max(hits.values())]
+        near = [key for key in near if key in sound] or near
+        if not any(hits.values()):
+            near = (
+                [key for key in near if self._is_called_id(key)]
+                or [key for key in near if not key.columns[1:]]
+                or near
+            )
+        most = max(map(evidence.distinct, near))
+        # Two columns are the id only if together they tell every row apart, or nothing else is referred to.
+        whole = [key for key in near if not key.columns[1:] or evidence.distinct(key) == 1] or near
+        best = next((key for key in whole if evidence.distinct(key) >= _NEAR * most), whole[0])
+        if (
+            evidence.catalogue(best).named
+            and header.says(best.columns[-1], *words.LABEL)
+            and not self.referred
+        ):
+            # Cells may name items by their labels, where each has an id as well.
+            ids = (key for key in sound if self._is_called_id(key) and evidence.distinct(key) >= _NEAR)
+            same = (key for key in ids if evidence.distinct(best) > 0.5)
+            return next(same, best)
+        return best
+
+    def _is_called_id(self, key: Key) -> bool:
+        column = key.columns[-1]
+        called = self.header.says(column, *words.ID) or FOREIGN_ID.fullmatch(self.header.names[column])
+        return bool(called) and not key.columns[1:]
+
+    def _checked(self, key: Key, keys: Sequence[Key]) -> list[LinkColumn]:
+        """Each column of links, by the key that it refers to."""
+        header, evidence = self.header, self.evidence
+        label = evidence.label(key, self.taken)
+        by_label = Key((label,)) if label is not None else key
+        same_rows = [
+            each for each in keys if each != key and evidence.distinct(each) > evidence.distinct(key) / 2
+        ]
+        fits = dict(self.fits(key))
+        if by_label in keys and self._is_called_id(key):
+            fits |= {link: fit for link, fit in self.fits(by_label).items() if link not in fits}
+        repeats = evidence.distinct(key) < _NEAR
+        is_pairs = repeats or set(evidence.used) <= {*key.columns, *(link.column for link in fits)}
+        links, unsure = [], []
+        for link, fit in fits.items():
+            by, fit = max(
+                [
+                    (key, fit),
+                    *(
+                        (each, evidence.fit(each, link))
+                        for each in [by_label, *same_rows]
+                        if fit.pure < fit.cells / 2
+                    ),
+                ],
+                key=lambda each: each[1].listed,
+            )
+            known = evidence.catalogue(by)
+            sound = fit.leads_somewhere and (
+                by == key or not known.named or fit.listed >= (fit.cells - fit.shaped) / 4
+            )
+            is_open = by == key and known.named and (is_pairs or fit.pure >= fit.cells / 2)
+            lenient = is_open and (
+                fit.listed or fit.cells < ENOUGH_TO_JUDGE or not _holds_codes(header, link.column)
+            )
+            link = replace(
+                link,
+                by=None if by in (key, by_label) else by,
+                open=is_open or bool(self.options.links and not sound),
+                single=repeats and not fit.lists,
+            )
+            if sound or lenient or self.options.links or not (fit.lost or fit.cells > ENOUGH_TO_JUDGE):
+                links.append(link)
+            else:
+                unsure.append(link)
+        self._require_sure(key, links, unsure)
+        return links
+
+    def _require_sure(self, key: Key, links: list[LinkColumn], unsure: list[LinkColumn]) -> None:
+        header, evidence = self.header, self.evidence
+        if unsure and (
+            not any(link.column in evidence.used for link in links)
+            or (
+                any(header.says(link.column, words.BEFORE) for link in unsure)
+                and not any(link.inward for link in links)
+            )
+        ):
+            cause = "most of its links lead nowhere: they name no id or name that the table lists"
+            raise self._unclear(cause, key, unsure, "Add the column that they refer to, or the missing rows")
+        self.remarks += [
+            f"{header.title(link.column)} is not read, as it names few of the items. See --links"
+            for link in unsure
+        ]
+        if self.options.links or self.called:
             return
-        # A count, then one numbered column for each.
-        for numbered in range(column + 1, len(header.keys)):
-            if not header.keys[numbered].isdecimal():
-                return
-            yield LinkColumn(numbered, relation, inward=True, tally=column)
-        return
-    yield LinkColumn(column, _relation_name(header, column), kind=_kind(header, column, item))
+        if not links and not self.referred and (numbers := list(self._evident(key))):
+            raise self._unclear("cannot tell whether its numbers are ids of other rows", key, numbers)
+        ids = evidence.ids(key)
+        others = [at for at in evidence.used if at not in (*key.columns, *(link.column for link in links))]
+        if links and any(merged_share(ids, evidence.texts(at)) > MOST_MERGED for at in others):
+            raise self._unclear("cannot tell whether a row is an item or a link", key, links)
+
+    def _of_other_kinds(self, key: Key) -> Iterator[LinkColumn]:
+        header, evidence = self.header, self.evidence
+        free = [at for at in evidence.used if at not in key.columns]
+        columns = [at for at in free if at in self.taken] if self.options.links else free
+        kinds = {at: kind for at in columns if (kind := other_kind(header, at, key.columns[-1]))}
+        for column, kind in kinds.items():
+            # Another id of the item itself, such as its number in some other system.
+            is_alias = (
+                len(evidence.rows) > 10
+                and evidence.distinct(Key((column,))) == 1
+                and not re.match(words.OTHER_KIND, kind)
+            )
+            if not self.options.links and (is_alias or _holds_words_for_yes(header, column)):
+                continue
+            link = replace(next(link_columns(header, column)), kind=kind)
+            if link.label is not None and merged_share(evidence.texts(column), evidence.texts(link.label)):
+                names = evidence.texts(link.label)
+                scopes = (at for at in [*kinds, *free] if at not in (column, link.label))
+                coarse = (at for at in scopes if len(set(evidence.texts(at))) < len(set(names)))
+                apart = (at for at in coarse if not merged_share(evidence.ids(Key((at, column))), names))
+                link = replace(link, scope=next(apart, None))
+            yield link
+
+    def _unclear(self, cause: str, key: Key, links: Sequence[LinkColumn], cure: str = "") -> Unclear:
+        header = self.header
+        head = "+".join(map(header.reference, key.columns))
+        columns = [header.reference(link.column) for link in links]
+        cure = f"{cure}, or give a mapping" if cure else "Give a mapping"
+        found = f"Taken as the id: {head}." + (f" As links: {', '.join(columns)}." if columns else "")
+        proposals = [ReadOptions(head=head, links=columns)] if columns else []
+        return Unclear(f"{header.table.place}: {cause}. {cure}.\n{found}", proposals)
 
 
-def _relation_name(header: Header, column: int) -> str:
-    """The same for "Builds on", "buildsOn" and "BUILDS_ON 2"."""
-    title = re.sub(r"[\s_]*\d+$", "", header.names[column]) or header.title(column)
-    return re.sub(r"[\s\-]+|(?<=[a-z])(?=[A-Z])", "_", title).casefold()
+def _share(values: Sequence[str], among: Set[str]) -> float:
+    return sum(value in among for value in values) / max(1, len(values))
 
 
-def _kind(header: Header, column: int, item: int) -> str:
-    key = header.keys[column]
-    other = _OTHER_KIND.search(key)
-    if other and not _OTHER_KIND.search(header.keys[item]):
-        return other[1] or other[0]
-    foreign = _FOREIGN_ID.fullmatch(header.names[column])
-    return foreign[1].casefold() if foreign and not _SAME_KIND.fullmatch(key) else ""
+def _holds_codes(header: Header, column: int) -> bool:
+    values = header.values(column)
+    return sum(1 for value in values if re.search(r"\d\d", value)) > len(values) / 2
 
 
-def _columns(header: Header, *patterns: str) -> list[int] | None:
-    columns = [column for pattern in patterns if (column := header.find(pattern)) is not None]
-    return columns if len(columns) == len(patterns) else None
-
-
-def _moodle(header: Header) -> ItemTable | None:
-    columns = _columns(header, "idnumber", "shortname", "parentidnumber", "crossreferenced.*", "isframework")
-    if columns is None:
-        return None
-    item, label, parent, related, is_framework = columns
-
-    def competencies(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
-        for number, cells in rows:
-            if cells[is_framework].strip().casefold() in ("1", "1.0", "true"):
-                reading.skip(number, "it describes the framework, not a competency")
-            else:
-                yield number, cells
-
-    links = LinkColumn(parent, "child_of"), LinkColumn(related, "related_to")
-    return ItemTable(header, item, (label,), links, "Moodle competency framework", competencies)
-
-
-def _curricular_analytics(header: Header) -> ItemTable | None:
-    columns = _columns(
-        header, "courseid", "prefix", "number", "coursename", "prerequisites", "corequisites", "strictco.*"
-    )
-    if columns is None:
-        return None
-    item = columns[0]
-
-    def courses(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
-        outcomes = False
-        for number, cells in rows:
-            section = fold(cells[item])
-            outcomes = outcomes or section.endswith("learningoutcomes")
-            if outcomes or section == "additionalcourses":
-                reading.skip(number, "not a course")
-            else:
-                yield number, cells
-
-    links = tuple(link for column in columns[4:] for link in _link_columns(header, column, item))
-    return ItemTable(header, item, tuple(columns[1:4]), links, "Curricular Analytics", courses)
+def _holds_words_for_yes(header: Header, column: int) -> bool:
+    return any(value.casefold() in ("yes", "true", "是") for value in header.values(column))
