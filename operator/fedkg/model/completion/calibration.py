@@ -1,5 +1,7 @@
 """Turn scores into probabilities, by how often such scores belonged to a held-out link."""
 
+from functools import partial
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, hstack
@@ -11,29 +13,34 @@ from fedkg.model.completion.evaluation import at_most
 from fedkg.model.completion.orders import Orders
 from fedkg.model.completion.scoring import PAIRS_AT_ONCE, Scorer
 from fedkg.model.network.compiled import Floats, Ints, Mask
-from fedkg.model.network.indexed import LinkSet
+from fedkg.model.network.indexed import LinkSet, both_ways
 
 CALIBRATION = "private.calibration"
 SAMPLED_ENTITIES = 2000
 MISSING_SHARE = 0.1
 """A probability supposes that the graph lacks this share of its links."""
-# Weights of: the mean of the logits from both ends, the gap between them, log p(r | h, t), and 1.
-# One for each relation follows, then one for being implied, which older models lack.
-_PRIOR = np.array([1.0, 0.0, 0.0, -1.0])
-_PRIOR_STRENGTH = np.array([10.0, 10.0, 10.0, 0.5])
-_RELATION_STRENGTH, _IMPLIED_STRENGTH = 2.0, 0.5
+# Each weight's mean and strength, and whether each relation has one. Older models stop after the fifth.
+_PRIORS = (
+    (0.8, 10.0, False),  # The mean of the logits from both ends.
+    (0.0, 10.0, False),  # The gap between them.
+    (0.0, 10.0, False),  # log p(r | h, t).
+    (-2.5, 0.5, False),  # 1.
+    (0.0, 0.5, True),  # 1.
+    (0.0, 0.5, False),  # Known links imply it.
+    (0.0, 10.0, True),  # The mean logit again.
+    (0.0, 1.0, True),  # The head has no link of this relation.
+    (0.0, 1.0, True),  # Nor has the tail.
+)
+_TYPICAL_LOGIT = -3.0
 
 
 def log_odds(scorer: Scorer, links: Ints, implied: Mask) -> np.ndarray:
+    if not len(links):
+        return np.zeros(0)
     stored = scorer.parameters.get(CALIBRATION)
-    weights = _prior(scorer) if stored is None else stored.cpu().numpy()
+    weights = _prior(len(scorer.graph.relations))[0] if stored is None else stored.cpu().numpy()
     odds: np.ndarray = _design(scorer, links, implied)[:, : len(weights)] @ weights
     return odds
-
-
-def probabilities(odds: np.ndarray) -> np.ndarray:
-    chances: np.ndarray = expit(odds)
-    return chances
 
 
 def calibrate(scorer: Scorer, valid: Ints, blueprint: Blueprint) -> Floats:
@@ -41,17 +48,16 @@ def calibrate(scorer: Scorer, valid: Ints, blueprint: Blueprint) -> Floats:
 
     A candidate that is no validation link may still be right: the graph lacks some links of its own.
     """
-    graph, weights = scorer.graph, _prior(scorer)
-    if not len(valid):
-        return weights.astype(np.float32)
+    graph, (weights, strength) = scorer.graph, _prior(len(scorer.graph.relations))
     links = candidate_links(scorer, np.sort(at_most(np.arange(graph.size), SAMPLED_ENTITIES)))
+    if not len(valid) or not len(links):
+        return weights.astype(np.float32)
     implied = Orders(graph, scorer.view.links, blueprint).imply(links)
     design, labels = _design(scorer, links, implied), LinkSet(graph, valid).holds(*links.T)
     missing = (len(scorer.view.links) + len(valid)) * MISSING_SHARE / (1 - MISSING_SHARE)
     labelled = len(valid) / (len(valid) + missing)
     # The regression is of being right at all. Of the right links, only the missing ones will be candidates.
     to_missing = np.log1p(-labelled)
-    strength = np.r_[_PRIOR_STRENGTH, np.full(len(graph.relations), _RELATION_STRENGTH), _IMPLIED_STRENGTH]
     weights += regress(design, design @ weights - to_missing, labels, strength, labelled)
     return weights.astype(np.float32)
 
@@ -73,32 +79,35 @@ def regress(
     return weights
 
 
-def indicators(values: Ints, count: int) -> csr_array:
-    return csr_array((np.ones(len(values)), (np.arange(len(values)), values)), shape=(len(values), count))
+def indicators(columns: Ints, count: int, values: np.ndarray | float = 1.0) -> csr_array:
+    rows = np.arange(len(columns))
+    return csr_array((values * np.ones(len(rows)), (rows, columns)), shape=(len(rows), count))
 
 
-def _prior(scorer: Scorer) -> np.ndarray:
-    return np.append(_PRIOR, np.zeros(len(scorer.graph.relations) + 1))
+def _prior(relation_count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the strength of each weight's prior."""
+    weights = [(mean, strength) for mean, strength, each in _PRIORS for _ in range(relation_count if each else 1)]
+    means, strengths = np.array(weights).T
+    return means, strengths
 
 
 def _design(scorer: Scorer, links: Ints, implied: Mask) -> csr_array:
-    relations = (links[:, 1] - FIRST_RELATION_STEP) // 2
-    parts = _signals(scorer, links, relations), implied[:, None].astype(float)
-    return hstack(
-        (csr_array(parts[0]), indicators(relations, len(scorer.graph.relations)), csr_array(parts[1])), "csr"
-    )
-
-
-def _signals(scorer: Scorer, links: Ints, relations: Ints) -> np.ndarray:
-    if not len(links):
-        return np.empty((0, len(_PRIOR)))
+    """A row for each link, with the columns that `_PRIORS` lists."""
+    graph, relations = scorer.graph, (links[:, 1] - FIRST_RELATION_STEP) // 2
     forward, backward = scorer.from_both_ends(links)
-    relation = np.concatenate(
-        [
-            scorer.relations(links[rows, 0], links[rows, 2])[np.arange(len(rows)), relations[rows]]
-            for rows in np.array_split(np.arange(len(links)), 1 + len(links) // PAIRS_AT_ONCE)
-        ]
+    logits, named = (forward + backward) / 2, np.zeros(len(links))
+    for rows in np.array_split(np.arange(len(links)), 1 + len(links) // PAIRS_AT_ONCE):
+        named[rows] = scorer.relations(links[rows, 0], links[rows, 2])[np.arange(len(rows)), relations[rows]]
+    known = both_ways(scorer.view.links)
+    has_step = np.zeros((graph.size, graph.step_count), np.bool_)
+    has_step[known[:, 0], known[:, 1]] = True
+    by_relation = partial(indicators, relations, len(graph.relations))
+    columns = (
+        csr_array(np.column_stack((logits, np.abs(forward - backward), named, np.ones(len(links))))),
+        by_relation(),
+        csr_array(implied[:, None].astype(float)),
+        by_relation(logits - _TYPICAL_LOGIT),
+        by_relation(~has_step[links[:, 0], links[:, 1]]),
+        by_relation(~has_step[links[:, 2], links[:, 1] + 1]),
     )
-    return np.column_stack(
-        ((forward + backward) / 2, np.abs(forward - backward), relation, np.ones(len(links)))
-    )
+    return hstack(columns, "csr")

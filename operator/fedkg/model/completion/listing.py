@@ -3,11 +3,12 @@
 from itertools import islice
 
 import numpy as np
+from scipy.special import expit
 
 from fedkg.graph.core import Graph, Triple
 from fedkg.graph.review import Decisions, Suggestion, balanced_order, fitting
 from fedkg.model.blueprint import Blueprint
-from fedkg.model.completion.calibration import log_odds, probabilities
+from fedkg.model.completion.calibration import log_odds
 from fedkg.model.completion.candidates import candidate_links
 from fedkg.model.completion.constraints import Constraints, possible_steps
 from fedkg.model.completion.evidence import explain
@@ -45,7 +46,7 @@ class Listing:
         links = links[~self._among(links, np.concatenate((rejected, refused)))]
         implied = self._orders.imply(links)
         odds = log_odds(scorer, links, implied)
-        chances = probabilities(odds + correction(scorer, blueprint, accepted, rejected, links))
+        chances = expit(odds + correction(scorer, blueprint, accepted, rejected, links))
         best = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= LEAST_PROBABILITY)]
         self._links, self._chances, self._implied = links[best], chances[best], implied[best]
 

@@ -10,7 +10,8 @@ function itemName(id) {
 // A link and not a button, because a button cannot wrap as part of a line.
 const itemLink = (id) => html("a", { href: "#item", "data-item": id }, itemName(id));
 const itemBox = (id, kind) => html("div", { class: `node ${kind}` }, html("span", {}, itemName(id)));
-const arrow = (text, kind) => html("div", { class: `arrow ${kind}` }, html("span", {}, text));
+const breakable = (text) => text.split(/(?<=_)/).map((part) => [part, html("wbr", {})]);
+const arrow = (text, kind) => html("div", { class: `arrow ${kind}` }, html("span", {}, breakable(text)));
 const stepName = (relation) => (relation === null ? say("like") : relationName(data.relations[relation]));
 const linkInWords = ({ head, relation, tail }) =>
   [itemOf(head).label, relationName(relation), itemOf(tail).label].join(" ");
