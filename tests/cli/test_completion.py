@@ -18,8 +18,8 @@ def complete(gappy, model, tmp_path):
         mapping = ("--rename", "Has=part_of", "--reverse", "Has")
         fedkg("complete", graph, "--model", tmp_path / "model", "--out", tmp_path / out, *mapping, *flags)
         assert (tmp_path / out).stat().st_mode & 0o777 == 0o600
-        if out == "list.csv":
-            return list(csv.reader((tmp_path / out).read_text("utf-8-sig").splitlines()))[1:]
+        table = (tmp_path / out).read_text("utf-8-sig") if out.endswith(".csv") else ""
+        return list(csv.reader(table.splitlines()))[1:]
 
     return run
 

@@ -1,5 +1,7 @@
 import csv
+import re
 from dataclasses import replace
+from string import Formatter
 
 import openpyxl
 import pytest
@@ -8,6 +10,8 @@ from fedkg.errors import InputError
 from fedkg.graph.core import Graph, Renaming, Triple
 from fedkg.graph.review import Suggestion
 from fedkg.report.export import export_suggestions
+from fedkg.report.reasons import in_both_languages
+from fedkg_chaincode.rules.reasons import SENTENCES
 from tests.graph.helpers import links
 
 FIRST, SECOND = Triple("=1+1", "before", "分数"), Triple("分数", "before", "<script>")
@@ -57,3 +61,13 @@ def test_rows_use_labels_and_the_members_own_relations(tmp_path):
 def test_an_unknown_format_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"\.html, \.xlsx"):
         export_suggestions(tmp_path / "out.pdf", SUGGESTIONS, GRAPH)
+
+
+def test_every_sentence_of_the_ledger_has_its_chinese():
+    for template in SENTENCES.values():
+        names = [name for _, name, *_ in Formatter().parse(template) if name]
+        english, chinese = in_both_languages(
+            template.format(**dict.fromkeys(names, "-0.25") | {"phase": "score"})
+        )
+        assert not re.search("[A-Za-z]", chinese), chinese
+        assert chinese.count("-0.25") == english.count("-0.25")

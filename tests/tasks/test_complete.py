@@ -33,7 +33,9 @@ def test_outputs_are_private_and_a_rerun_leaves_them_alone(runner):
     assert {each.st_mode & 0o777 for each in before} == {0o600}
 
 
-@pytest.mark.parametrize("change", [{"labels": {f"{ENTITY} 0": "Right angles"}}, {"items": {f"{ENTITY} 0": Item("Right angles")}}])
+@pytest.mark.parametrize(
+    "change", [{"labels": {f"{ENTITY} 0": "Right angles"}}, {"items": {f"{ENTITY} 0": Item("Right angles")}}]
+)
 def test_a_rerun_notices_corrected_labels_and_items(runner, change):
     runner.graph = replace(runner.graph, **change)
     assert b"Right angles" in complete(runner)[REPORT_FILE]

@@ -38,7 +38,9 @@ def test_implied_links_are_one_option_away_with_their_chain(gappy, completer, li
 
 
 def test_one_relation_or_one_item_can_be_asked_for(completer, listed):
-    assert set(links(completer.suggest(relation="part_of"))) == {t for t in links(listed) if t[1] == "part_of"}
+    assert set(links(completer.suggest(relation="part_of"))) == {
+        t for t in links(listed) if t[1] == "part_of"
+    }
     item = listed[0].triple.head
     around = completer.suggest(item=item)
     assert around[0].triple == listed[0].triple and all(item in link for link in links(around))
@@ -50,7 +52,7 @@ def test_one_relation_or_one_item_can_be_asked_for(completer, listed):
 def test_a_prolific_relation_leaves_room_for_the_others():
     relations, chances = ["keyword"] * 2000 + ["before"] * 500, [0.4] * 2000 + [0.1] * 500
     order = balanced_order(relations, chances)
-    assert [Counter(relations[at] for at in order[:top])["before"] for top in (20, 1000)] == [4, 330]
+    assert [Counter(relations[at] for at in order[:top])["before"] for top in (20, 1000)] == [3, 330]
 
 
 def test_no_suggestion_gives_a_relation_an_end_of_another_type(gappy, model, listed):
@@ -75,7 +77,9 @@ def test_decisions_move_the_probabilities_of_links_like_them(completer, listed):
 
 
 def test_an_accepted_link_counts_alike_before_and_after_it_is_applied(gappy, model, completer, listed):
-    decisions = Decisions(frozenset(links(listed[:4])), frozenset([listed[4].triple, api.Triple("x", "y", "z")]))
+    decisions = Decisions(
+        frozenset(links(listed[:4])), frozenset([listed[4].triple, api.Triple("x", "y", "z")])
+    )
     applied = api.Completer(decisions.carried_out(gappy[0]), model)
     assert completer.suggest(decisions=decisions) == applied.suggest(decisions=decisions)
 

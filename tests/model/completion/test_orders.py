@@ -68,8 +68,13 @@ def test_no_cycle_is_closed_through_an_inverse_relation():
 )
 def test_an_end_takes_the_types_that_it_has_unless_they_vary(heads, refused):
     types = dict(zip("abc", heads.split(), strict=True)) | {"t": "topic", "u": "unit"}
-    source = replace(graph_of(r="at bt ct"), unlinked=("u", "x"), items={e: Item("", k) for e, k in types.items()})
+    source = replace(
+        graph_of(r="at bt ct"), unlinked=("u", "x"), items={e: Item("", k) for e, k in types.items()}
+    )
     graph = IndexedGraph(source, ["r", "unused"])
     possible = possible_steps(source, graph)
-    assert "".join(e for e in graph.entities if not possible[graph.entity_index[e], graph.step_of["r"]]) == refused
+    assert (
+        "".join(e for e in graph.entities if not possible[graph.entity_index[e], graph.step_of["r"]])
+        == refused
+    )
     assert not possible[:, graph.step_of["unused"]].any()

@@ -86,7 +86,9 @@ def indicators(columns: Ints, count: int, values: np.ndarray | float = 1.0) -> c
 
 def _prior(relation_count: int) -> tuple[np.ndarray, np.ndarray]:
     """The mean and the strength of each weight's prior."""
-    weights = [(mean, strength) for mean, strength, each in _PRIORS for _ in range(relation_count if each else 1)]
+    weights = [
+        (mean, strength) for mean, strength, each in _PRIORS for _ in range(relation_count if each else 1)
+    ]
     means, strengths = np.array(weights).T
     return means, strengths
 
