@@ -18,7 +18,7 @@ from tests.servers.processes import run, wait_until
 
 NAME = "schools"
 MEMBERS = example("federation.yaml")["spec"]["members"]
-NEWCOMER = "university-computing"
+NEWCOMER = "zhongxue-maths"
 FIRST_NODE_PORT = 30100
 ENDLESS = {"convergenceThreshold": 0, "maxRounds": 1000}
 """Rules under which the federation does not finish while a test needs it running."""

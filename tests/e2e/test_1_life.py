@@ -63,7 +63,7 @@ def test_a_majority_admits_a_fifth_institution(schools, newcomer):
     at_once(lambda school: school.consortium(steps[school]), steps)
     said = newcomer.shell(DOCTOR)
     assert said.count("has a leader") == 5
-    assert "ledger: university-computing is not a member under the terms in force" in said
+    assert "ledger: zhongxue-maths is not a member under the terms in force" in said
 
 
 def test_the_newcomer_takes_part_once_the_terms_list_it(schools, newcomer):

@@ -27,7 +27,7 @@ def test_each_institution_fetches_suggestions_for_its_own_graph(schools):
     for release in schools:
         output = release.fetch_results()
         graph = rows_of(ROOT / f"examples/schools/{release.namespace}.csv")
-        entities = {row[end] for row in graph for end in ("head", "tail")}
+        entities = {row["id"] for row in graph}
         suggestions = rows_of(output / "suggestions.csv")
         assert len(suggestions) == release.status()["results"]["suggestions"] > 0
         assert {row[end] for row in suggestions for end in ("head", "tail")} <= entities

@@ -8,11 +8,13 @@ spec:
     - middle-school
     - primary-school
     - technical-college
-    - university-computing
-    - zhongxue-physics
+    - zhongxue-maths
   relations:
     - {name: prerequisite_of, acyclic: true}
     - {name: part_of, acyclic: true}
     - {name: related_to, symmetric: true}
     - {name: assesses}
     - {name: uses}
+  model:
+    # These schools let each other learn which topics link to which. README.md says what that reveals.
+    sharing: content
