@@ -1,7 +1,7 @@
 """Commands that put a model to work on a graph."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -14,6 +14,9 @@ from fedkg.errors import InputError
 from fedkg.graph.core import Graph, Triple
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.review import Decisions, Review, fitting
+
+if TYPE_CHECKING:
+    from fedkg.model.file import Model
 
 app = typer.Typer()
 
@@ -47,7 +50,7 @@ def complete(
     from fedkg.graph.names import EntityFinder
     from fedkg.report.export import check_export_path, exported
 
-    graph, trained = read_noted(path, options), load_model(model)
+    graph, trained = _graph_and_model(path, model, options)
     check_export_path(out)
     check_output(out, path)
     if out.resolve().parent == path.resolve():
@@ -72,6 +75,11 @@ def complete(
     if kept := write_keeping(out, exported(out, review, graph, decided, school), private=True):
         messages.print(f"Kept the earlier {out.name} as {kept}")
     messages.print(f"Wrote {len(review.suggestions):,} suggestions to {out}")
+
+
+def _graph_and_model(path: Path, model: Path, options: ReadOptions) -> tuple[Graph, "Model"]:
+    graph, trained = read_noted(path, options), load_model(model)
+    return graph.spelled_as(trained.blueprint.relations), trained
 
 
 def _agreed(relation: str, graph: Graph) -> str:
@@ -117,7 +125,7 @@ def predict(
     from fedkg.graph.names import EntityFinder
     from fedkg.graph.queries import read_queries
 
-    graph, trained, asked = read_noted(path, options), load_model(model), read_queries(queries)
+    (graph, trained), asked = _graph_and_model(path, model, options), read_queries(queries)
     from fedkg.model.completion.completer import Completer
 
     completer, finder = Completer(graph, trained), EntityFinder(graph)
@@ -147,7 +155,7 @@ def doubts(
     options: ReadOptions,
 ) -> None:
     """List the links of a graph that look wrong or reversed, the most doubtful first."""
-    graph, trained = read_noted(path, options), load_model(model)
+    graph, trained = _graph_and_model(path, model, options)
     from fedkg.model.completion.completer import Completer
 
     with progress_bars() as progress:

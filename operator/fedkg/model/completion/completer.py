@@ -38,6 +38,7 @@ class Completer:
     """Indexes the graph and passes messages over it once, so that each query after that is quick."""
 
     def __init__(self, graph: Graph, model: Model) -> None:
+        graph = graph.spelled_as(model.blueprint.relations)
         self._source, self._model = graph, model
         self._scorer = open_scorer(graph, model)
         self._graph = self._scorer.graph
