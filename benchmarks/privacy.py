@@ -155,7 +155,7 @@ def attack_run(runs, federation, seed):
     paths = find_members(runs.members(federation, seed))
     graphs = {member: read_graph(path) for member, path in paths.items()}
     blueprint = blueprint_of(graphs)
-    splits = {member: Split(graph, blueprint.relations) for member, graph in graphs.items()}
+    splits = {member: Split(graph, blueprint, reserves=True) for member, graph in graphs.items()}
     steps = published_steps(cell.folder(runs) / "out", blueprint, seed)
     attacks = {
         member: MembershipAttack(split, read_test(paths[member]), blueprint.settings.path_length)

@@ -71,7 +71,9 @@ def _timed_steps(path: Path, copies: int) -> tuple[object, ...]:
         (f"{h}/{copy}", r, f"{t}/{copy}") for copy in range(copies) for h, r, t in source.triples
     )
     weights = Blueprint(graph.relations).initial_weights(0)
-    trainer = Trainer(Split(graph, graph.relations), as_parameters(weights), np.random.default_rng(0))
+    trainer = Trainer(
+        Split(graph, Blueprint(graph.relations)), as_parameters(weights), np.random.default_rng(0)
+    )
     trainer.step(0.01)
     wall, cpu = time.perf_counter(), time.process_time()
     for _ in range(TIMED_STEPS):

@@ -74,7 +74,9 @@ class TopScoreCommittee:
     def __init__(self, graphs, hostile, blueprint, seed):
         self._hostile = hostile
         self._validators = {
-            member: Validator(Split(graph, blueprint.relations), blueprint.settings.path_length, FOR_SCORING)
+            member: Validator(
+                Split(graph, blueprint, reserves=True), blueprint.settings.path_length, FOR_SCORING
+            )
             for member, graph in graphs.items()
         }
         self.seated = random.Random(-seed - 100).sample(sorted(graphs), round(TOP_SCORE_SEATS * len(graphs)))

@@ -65,7 +65,9 @@ def test_predict_numbers_queries_by_line(graph, model, tmp_path, capsys):
 
 def test_evaluate_reports_both_tasks(graph, model, capsys):
     assert fedkg("evaluate", graph, "--model", model) == 0
-    relations, links = table(capsys)
+    relations, links, *apart = table(capsys)
+    assert [row["task"] for row in apart] == sorted({f"links:{link.relation}" for link in GONE})
+    assert sum(int(row["queries"]) for row in apart) == 2 * len(GONE)
     assert (int(relations["queries"]), int(links["queries"])) == (len(GONE), 2 * len(GONE))
     assert float(links["mrr"]) > 0.7
 

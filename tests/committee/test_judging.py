@@ -88,8 +88,8 @@ def test_a_backdoor_on_a_path_that_no_honest_graph_has_is_found(tmp_path_factory
     weights = schools["0"].train(blueprint.initial_weights(0), Turn()).weights
     updates = {name: school.train(weights, Turn()).weights for name, school in schools.items()}
     planted = weights
-    for _ in range(2):  # One round's training barely plants it.
-        planted = attacker.update(planted, Turn(), ()).weights
+    for number in range(1, 5):  # One round's training barely plants it.
+        planted = attacker.update(planted, Turn(number), ()).weights
     scores = learn(curriculum(30, seed=9)).score(weights, updates | {"hostile": planted})
     hostile = scores.pop("hostile")
     assert (hostile.score < 0, hostile.finding) == (True, "forcing")

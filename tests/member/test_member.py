@@ -150,8 +150,10 @@ def test_the_aggregate_is_the_base_plus_the_rate_times_the_step_and_the_momentum
         flatten(stores.global_weights(each["model"])) for each in read_rounds(members.ledger)[:3]
     )
     updates = [flatten(stores.read_any(each["addresses"])[1]) for each in round_["accepted"]]
-    mean = np.average(updates, axis=0, weights=[round_["plan"]["shares"][name] for name in NAMES])
-    np.testing.assert_allclose(model, base + 0.25 * (1.5 * (mean - base) + 0.25 * (base - first)), atol=1e-6)
+    steps, shares = np.array(updates) - base, [round_["plan"]["shares"][name] for name in NAMES]
+    step = np.average(steps, axis=0, weights=shares)
+    step *= np.average(np.linalg.norm(steps, axis=1), weights=shares) / np.linalg.norm(step)
+    np.testing.assert_allclose(model, base + 0.25 * (1.5 * step + 0.25 * (base - first)), atol=1e-6)
 
     learner = members.runners["east"].learner(members.terms)
     fall = 1 - learner.loss(stores.global_weights(round_["base"])) / learner.loss(stores.global_weights(None))

@@ -41,7 +41,7 @@ def test_a_pickle_is_refused(path):
 
 def test_a_newer_format_is_named(path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(file, "FORMAT", 2)
+        patch.setattr(file, "FORMAT", 3)
         Model(BLUEPRINT, BLUEPRINT.initial_weights(0)).save(path)
-    with pytest.raises(InputError, match="format 2 is newer"):
+    with pytest.raises(InputError, match="format 3 is newer"):
         Model.load(path)

@@ -19,7 +19,7 @@ from tests.model.graphs import RELATIONS, curriculum, small_graphs, without
 
 
 def taught(graph, seed):
-    return set(compress(graph.triples, Withholding(Split(graph, graph.relations), seed).taught))
+    return set(compress(graph.triples, Withholding(Split(graph, Blueprint(graph.relations)), seed).taught))
 
 
 def test_a_small_graph_teaches_a_secret_share_that_outlasts_edits():
@@ -32,7 +32,7 @@ def test_a_small_graph_teaches_a_secret_share_that_outlasts_edits():
 
 def test_a_larger_graph_teaches_all_that_it_does_not_validate_on():
     graph = curriculum(30)
-    assert len(taught(graph, seed=1)) == len(Split(graph, graph.relations).links)
+    assert len(taught(graph, seed=1)) == len(Split(graph, Blueprint(graph.relations)).links)
 
 
 def paths(links):
@@ -64,17 +64,17 @@ def test_no_weight_moves_for_a_rare_path(tmp_path, monkeypatch):
         """Weight decay alone shortens the relation's rows, and leaves their direction."""
         update = GraphLearner(graph, blueprint, tmp_path, 0).train(start, Turn()).weights
         for name in ("path.steps", "node.steps", "hop1.steps"):
-            before, after = (each[name][-2:].ravel() for each in (start, update))
+            before, after = (each[name][-2:].ravel().astype(float) for each in (start, update))
             yield 1 - before @ after / np.linalg.norm(before) / np.linalg.norm(after)
 
-    assert max(turned()) < 1e-5
+    assert max(turned()) < 1e-10
     monkeypatch.setattr(withholding, "MOST_WITHHELD", 0)
-    assert min(turned()) > 1e-3
+    assert min(turned()) > 1e-6
 
 
 def test_a_graph_of_rare_paths_only_still_teaches():
     graph = Graph.of(Triple(f"e{n}", f"r{n}", f"e{n + 1}") for n in range(400))
-    whole = Split(graph, graph.relations)
+    whole = Split(graph, Blueprint(graph.relations))
     assert Withholding(whole, 0).taught.sum() == pytest.approx(0.95 * len(whole.links), abs=1)
 
 

@@ -128,7 +128,7 @@ spec:
                       message: cannot change, because the shared weights depend on it
                   localEpochs:
                     description: Passes a trainer makes over its graph in a round. If omitted, the value in force,
-                      or 2 in a new federation.
+                      or 1 in a new federation.
                     maximum: 50
                     minimum: 0
                     type: integer
@@ -179,7 +179,7 @@ spec:
                     minimum: 1
                     type: integer
                   maxRounds:
-                    description: Stop after this round at the latest. If omitted, the value in force, or 30 in a
+                    description: Stop after this round at the latest. If omitted, the value in force, or 60 in a
                       new federation.
                     maximum: 10000
                     minimum: 1
@@ -276,7 +276,7 @@ spec:
                     type: number
                   serverMomentum:
                     description: The share of the last round's step that is taken again. If omitted, the value in
-                      force, or 0.5 in a new federation.
+                      force, or 0.6 in a new federation.
                     maximum: 0.99
                     minimum: 0
                     type: number
@@ -409,11 +409,17 @@ spec:
                     description: Number of suggested links.
                     type: integer
                   linkMrrAlone:
-                    description: Link MRR on this member's validation links, trained alone.
+                    description: Link MRR on this member's held-out links, trained alone.
                     type: number
                   linkMrrJoined:
-                    description: The same, with the federation's model.
+                    description: The same, with the model that it kept.
                     type: number
+                  joining:
+                    default: []
+                    description: Was joining worth it? In words, by relation.
+                    items:
+                      type: string
+                    type: array
                   epsilonSpent:
                     type: number
                     description: Privacy budget spent. Absent if anything was published unprotected.

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from fedkg.atomic import write_keeping
 from fedkg.cli.console import messages, progress_bars
 from fedkg.cli.files import GraphPath
 from fedkg.cli.inputs import ModelPath, check_output, load_model, read_noted
@@ -30,6 +31,10 @@ def train(
     task: Annotated[
         Task, typer.Option(help="`relations` skips learning whether a link exists.")
     ] = Task.LINKS,
+    encoder: Annotated[
+        str | None,
+        typer.Option(metavar="NAME[@REVISION]", help="Another sentence encoder on Hugging Face, or none."),
+    ] = None,
     *,
     options: ReadOptions,
 ) -> None:
@@ -43,8 +48,13 @@ def train(
             raise InputError(f"{out}: exists, and is not a model. Choose another --out.") from None
     from fedkg import api
 
+    settings = api.ModelSettings()
+    if encoder:
+        settings = settings.model_copy(update=settings.encoder_fields(encoder))
     with progress_bars() as progress:
-        api.train(graph, seed=seed, task=task.value, progress=progress).save(out)
+        model = api.train(graph, seed=seed, task=task.value, settings=settings, progress=progress)
+    if kept := write_keeping(out, model.to_bytes(), private=True):
+        messages.print(f"Kept the earlier, different model as {kept}")
     messages.print(f"Wrote {out}")
 
 
@@ -57,7 +67,7 @@ def evaluate(
     *,
     options: ReadOptions,
 ) -> None:
-    """Filtered MRR and Hits@k on the graph's test links, for relations and for links."""
+    """Filtered MRR and Hits@k on the graph's test links, for relations, for links, and by relation."""
     from fedkg.graph.read import read_test
 
     graph, trained, test = read_noted(path, options), load_model(model), read_test(path, options)
@@ -68,10 +78,13 @@ def evaluate(
         graph, test = validation_part(graph)
         messages.print(f"{path} has no test.* file. These figures are on the links that steered training.")
     found = api.evaluate(graph, trained, test, sample)
-    if skipped := len(test) - found.relations.queries:
+    if found.in_graph:
+        messages.print(f"Skipped {found.in_graph:,} of {len(test):,} links: the graph holds them already.")
+    if skipped := len(test) - found.in_graph - found.relations.queries:
         messages.print(f"Skipped {skipped:,} of {len(test):,} links: the model lacks their relation.")
     print("task\tqueries\tmrr\thits@1\thits@3\thits@10")
-    for task, ranking in (("relations", found.relations), ("links", found.links)):
+    apart = ((f"links:{relation}", ranking) for relation, ranking in found.by_relation.items())
+    for task, ranking in (("relations", found.relations), ("links", found.links), *apart):
         if ranking:
             figures = (ranking.mrr, ranking.hits_at_1, ranking.hits_at_3, ranking.hits_at_10)
             print(task, ranking.queries, *(f"{figure:.4f}" for figure in figures), sep="\t")

@@ -1,59 +1,77 @@
 """What `simulate` prints when it ends."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from statistics import fmean
 
 from rich import box
 from rich.table import Column, Table
 
 from fedkg.cli.output import output
 from fedkg.member.status import describe_outcome
-from fedkg.simulate.run import Simulation
+from fedkg.model.interface import NOTHING_LEARNT, RelationGain
+from fedkg.simulate.run import MemberResult, Simulation
+from fedkg.tasks.complete import read_receipt
 from fedkg_chaincode.rules.records import Round
 
 
 def print_result(result: Simulation, out: Path) -> None:
-    members = result.members.values()
-    headers = ("Updates\naccepted", "Trust", "Link MRR\nalone", "Link MRR\njoined", "Suggested\nlinks")
-    table = Table(
-        Column("Member", overflow="fold"),
-        *(Column(header, justify="right") for header in headers),
-        box=box.SIMPLE_HEAD,
-    )
-    for name, member in result.members.items():
-        table.add_row(
-            name,
-            f"{member.accepted}/{member.accepted + member.rejected}",
-            f"{member.trust:.2f}",
-            f"{member.alone.link_mrr:.3f}",
-            f"{member.joined.link_mrr:.3f}",
-            str(member.suggestions),
-        )
-    accepted, rejected = sum(each.accepted for each in members), sum(each.rejected for each in members)
+    accepted, rejected = _count_updates(result.members.values())
     ending = "Converged after" if result.converged else "Stopped, not converged, at the limit of"
-    output.print(
-        f"{ending} {len(result.rounds)} rounds: {accepted} updates accepted, {rejected} rejected.",
-        soft_wrap=True,
-    )
+    _say(f"{ending} {len(result.rounds)} rounds: {accepted} updates accepted, {rejected} rejected.")
     for round_ in result.rounds:
         if round_["outcome"] == "abandoned":
-            output.print(f"Round {round_['number']} was {describe_outcome(round_)}.", soft_wrap=True)
-    output.print(table)
-    output.print(
-        f"Mean link MRR on validation links: {fmean(each.alone.link_mrr for each in members):.3f} alone, "
-        f"{fmean(each.joined.link_mrr for each in members):.3f} joined.\n"
-        "MRR on so few links is rough. A member whose own model has a clearly lower loss keeps that one.\n"
-        f"Open {out / '<member>' / 'report.html'}, or suggestions.csv beside it.",
-        soft_wrap=True,
+            _say(f"Round {round_['number']} was {describe_outcome(round_)}.")
+    members = _table(("Member",), ("Updates\naccepted", "Trust", "Suggested\nlinks", "Model\nkept"))
+    gains = _table(("Member, and relation",), ("Links", "MRR\nalone", "MRR\njoined", "Gain,\n95% interval"))
+    gains.add_column("Joining was")
+    for name, member in result.members.items():
+        receipt = read_receipt(member.folder)
+        comparison = receipt and receipt.comparison
+        updates = f"{member.accepted}/{member.accepted + member.rejected}"
+        kept = comparison.kept if comparison else ""
+        members.add_row(name, updates, f"{member.trust:.2f}", str(member.suggestions), kept)
+        for gain in comparison.gains if comparison else ():
+            if gain.relation is None or gain.verdict != "too few links to tell":
+                gains.add_row(f"  {gain.relation}" if gain.relation else name, *_cells(gain), gain.verdict)
+        if comparison and not comparison.learnt:
+            _say(f"{name}: {NOTHING_LEARNT}")
+    output.print(members)
+    if gains.rows:
+        output.print(gains)
+        _say(
+            "MRR is 1 if a missing link always comes first, and 0.5 if second. It is measured on links that "
+            "neither trained nor chose a model. A relation that is not listed has too few of them to tell."
+        )
+    _say(f"Open {out / '<member>' / 'report.html'}, or suggestions.csv beside it.")
+
+
+def _say(text: str) -> None:
+    output.print(text, soft_wrap=True)
+
+
+def _table(names: Iterable[str], figures: Iterable[str]) -> Table:
+    columns = (
+        *(Column(each, overflow="fold") for each in names),
+        *(Column(each, justify="right") for each in figures),
     )
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+
+
+def _cells(gain: RelationGain) -> tuple[str, ...]:
+    if gain.links < 2:
+        return str(gain.links), "", "", ""
+    return str(gain.links), f"{gain.alone:.2f}", f"{gain.joined:.2f}", f"{gain.low:+.2f} to {gain.high:+.2f}"
+
+
+def _count_updates(members: Collection[MemberResult]) -> tuple[int, int]:
+    return sum(each.accepted for each in members), sum(each.rejected for each in members)
 
 
 def print_privacy(epsilon: float) -> None:
-    output.print(
-        f"Every member published under differential privacy, at epsilon {epsilon:g}. "
-        "To see what that cost, run the same seed without --epsilon.",
-        soft_wrap=True,
+    _say(
+        f"This rehearsed differential privacy at epsilon {epsilon:g}. Its output is not private, because a "
+        "simulation's noise follows from its seed. To see what that epsilon costs, run the same seed without "
+        "--epsilon."
     )
 
 
@@ -66,7 +84,7 @@ def print_rehearsal(result: Simulation, attacks: Mapping[str, str]) -> None:
     output.print()
     for side, is_hostile in (("Hostile", True), ("Honest", False)):
         own = [each for name, each in result.members.items() if (name in attacks) == is_hostile]
-        accepted, rejected = sum(each.accepted for each in own), sum(each.rejected for each in own)
+        accepted, rejected = _count_updates(own)
         output.print(f"{side} members: {accepted} updates accepted, {rejected} rejected.")
     if 2 * len(attacks) == len(result.members):
         output.print(

@@ -37,7 +37,7 @@ class BackdoorSearch:
         self._relations = tensor((steps - FIRST_RELATION_STEP) // 2)
         self._middles = np.resize(np.argsort(split.view.adjacency.degree, kind="stable"), len(self._heads))
         paths = find_paths(split.view.adjacency, self._heads, self._tails, path_length, graph.step_count)
-        self._pairs = pair_features(graph, self._heads, self._tails, paths)
+        self._pairs = pair_features(graph, split.view, self._heads, self._tails, paths)
         self._graph = graph_features(graph, split.view)
         firsts, seconds = (
             random.permutation(np.arange(FIRST_RELATION_STEP, graph.step_count))[:MOST_STEPS]
@@ -89,7 +89,11 @@ class BackdoorSearch:
         strength = strengths(np.tile(np.array([1, 1 / 3], np.float32), (count, 1)))
         paths = Paths(np.arange(count + 1), np.arange(count), strength, np.empty((0, 3), np.int64), steps)
         return pair_features(
-            self._split.graph, np.resize(self._heads, count), np.resize(self._tails, count), paths
+            self._split.graph,
+            self._split.view,
+            np.resize(self._heads, count),
+            np.resize(self._tails, count),
+            paths,
         )
 
 

@@ -55,8 +55,9 @@ class Assignment(Section):
 
 class Results(Section):
     suggestions: int = Field(description="Number of suggested links.")
-    link_mrr_alone: float = Field(description="Link MRR on this member's validation links, trained alone.")
-    link_mrr_joined: float = Field(description="The same, with the federation's model.")
+    link_mrr_alone: float = Field(description="Link MRR on this member's held-out links, trained alone.")
+    link_mrr_joined: float = Field(description="The same, with the model that it kept.")
+    joining: list[str] = Field(default=[], description="Was joining worth it? In words, by relation.")
     epsilon_spent: float | None = Field(
         default=None, description="Privacy budget spent. Absent if anything was published unprotected."
     )

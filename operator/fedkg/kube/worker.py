@@ -3,6 +3,7 @@
 It tells the operator how it ended through its termination message.
 """
 
+import json
 import logging
 import math
 import os
@@ -11,7 +12,7 @@ import signal
 import sys
 import time
 from functools import partial
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,6 +28,7 @@ from fedkg.ledger.reading import read_view
 from fedkg.manifest.federation import FederationSpec
 from fedkg.manifest.terms import to_terms
 from fedkg.member.decide import Task
+from fedkg.model.interface import describe_comparison
 from fedkg.monitoring.monitor import Monitor
 from fedkg.monitoring.runner import MeasuredRunner
 from fedkg.privacy.account import spent_epsilon
@@ -100,6 +102,12 @@ def _perform(runner: MeasuredRunner, task: Task) -> None:
     )
 
 
+def _briefly(lines: list[str]) -> list[str]:
+    """Kubernetes keeps 4,096 bytes of a termination message."""
+    sizes = accumulate(len(json.dumps(line)) + 1 for line in lines)
+    return [line for line, size in zip(lines, sizes, strict=True) if size <= 3500]
+
+
 def _report(output: Path, epsilon: float) -> None:
     receipt = read_receipt(output)
     if receipt is None:
@@ -108,6 +116,7 @@ def _report(output: Path, epsilon: float) -> None:
         suggestions=receipt.suggestions,
         link_mrr_alone=round(receipt.alone.link_mrr, 4),
         link_mrr_joined=round(receipt.joined.link_mrr, 4),
+        joining=_briefly(describe_comparison(receipt.comparison)) if receipt.comparison else [],
         epsilon_spent=epsilon if math.isfinite(epsilon) else None,
     )
     TERMINATION_LOG.write_text(results.model_dump_json())

@@ -29,7 +29,7 @@ class Rules(Section):
     version: int = Field(
         default=RULES_VERSION, ge=1, le=RULES_VERSION, description="Version of the contract's rules."
     )
-    max_rounds: int = Field(default=30, ge=1, le=10_000, description="Stop after this round at the latest.")
+    max_rounds: int = Field(default=60, ge=1, le=10_000, description="Stop after this round at the latest.")
     convergence_threshold: float = Field(
         default=0.01,
         ge=0,
@@ -96,7 +96,7 @@ class Rules(Section):
     )
     server_rate: float = Field(default=1, ge=0.001, le=100, description="Multiplies the averaged step.")
     server_momentum: float = Field(
-        default=0.5, ge=0, le=0.99, description="The share of the last round's step that is taken again."
+        default=0.6, ge=0, le=0.99, description="The share of the last round's step that is taken again."
     )
     min_progress: float = Field(
         default=0.005,

@@ -11,9 +11,9 @@ import safetensors.numpy
 
 from fedkg.atomic import write_atomically
 from fedkg.errors import InputError
-from fedkg.model.blueprint import Blueprint, Weights
+from fedkg.model.blueprint import Blueprint, ModelSettings, Weights
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Model:
         return safetensors.numpy.save(self.weights, {"fedkg": _digest(header, self.weights) + header})
 
     def save(self, path: Path | str) -> None:
-        write_atomically(Path(path), self.to_bytes())
+        write_atomically(Path(path), self.to_bytes(), private=True)
 
     @classmethod
     def load(cls, path: Path | str) -> "Model":
@@ -68,6 +68,13 @@ class _Header(_Versioned):
     blueprint: Blueprint
     entities: tuple[str, ...]
     learned_links: bool
+
+    @pydantic.field_validator("blueprint", mode="before")
+    @classmethod
+    def _with_stored_settings(cls, blueprint: object) -> object:
+        if isinstance(blueprint, dict) and isinstance(settings := blueprint.get("settings"), dict):
+            return blueprint | {"settings": ModelSettings.stored(settings)}
+        return blueprint
 
     @pydantic.field_serializer("blueprint")
     def _in_fixed_order(self, blueprint: Blueprint) -> dict[str, object]:

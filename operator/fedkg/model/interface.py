@@ -9,6 +9,8 @@ from fedkg.model.blueprint import Weights
 from fedkg.progress import Progress, silent
 from fedkg_chaincode.rules.records import Finding
 
+NOTHING_LEARNT = "Nothing was learnt: it ranks links no clearly better than chance."
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -66,6 +68,19 @@ class Comparison:
     kept: Literal["joined", "alone"]
     learnt: bool
     """Whether the kept model ranks links clearly better than chance."""
+
+
+def describe_comparison(comparison: Comparison) -> list[str]:
+    """The answer for all relations, the model kept, and then the answer for each relation."""
+    whole, *each = (
+        f"{gain.relation or 'All relations'}: {gain.verdict}"
+        + (f". MRR {gain.alone:.2f} alone and {gain.joined:.2f} joined" if gain.links else "")
+        + f", on {gain.links} held-out link{'s' * (gain.links != 1)}"
+        + (f" (the gain is {gain.low:+.2f} to {gain.high:+.2f})." if gain.links > 1 else ".")
+        for gain in comparison.gains
+    )
+    kept = "Kept the federation's model." if comparison.kept == "joined" else "Kept the model trained alone."
+    return [whole, kept if comparison.learnt else f"{kept} {NOTHING_LEARNT}", *each]
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,17 @@ The choice is the same in every round. Fresh ones would average out for whoever 
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from fedkg.model.network.compiled import Ints, Mask
+from fedkg.model.network.compiled import Floats, Ints, Mask
 from fedkg.model.network.indexed import IndexedGraph, both_ways
-from fedkg.model.training.holdout import Split, pair_hashes
+from fedkg.model.training.holdout import Split, combine, entity_hashes
 
 TAUGHT_WHOLE_FROM = 300
 """Each link of a smaller graph would stand out in an update, so only a share of them is ever taught."""
 FEWEST_TAUGHT = 10
+LEAST_WRONG_SHARE = 0.25
 RARE_PATH_LINKS = 2
 MOST_WITHHELD = 0.05
 """Among hundreds of relations most paths are rare, and too little would be left to learn from."""
@@ -21,13 +23,36 @@ MOST_WITHHELD = 0.05
 class Withholding:
     def __init__(self, whole: Split, seed: int) -> None:
         graph = whole.graph
-        lots = pair_hashes(graph, graph.links[:, ::2], seed.to_bytes(8))
+        self._hashes = entity_hashes(graph, seed.to_bytes(8))
+        lots = self._lots(graph.links[:, 0], graph.links[:, 2])
         telling = np.flatnonzero(whole.learnable)[rare_path_links(graph, whole.links)]
         withheld = telling[np.argsort(lots[telling], kind="stable")][: int(MOST_WITHHELD * len(whole.links))]
         self.split = split = whole.without(withheld)
         count = len(split.links)
         wanted = min(count, max(FEWEST_TAUGHT, count**2 // TAUGHT_WHOLE_FROM))
+        if graph.settings.sharing == "content":
+            wanted = count
+        lots /= _variety(graph)
         self.taught = split.learnable & (lots <= np.sort(lots[split.learnable])[wanted - 1])
+        self._share = max(wanted / count, LEAST_WRONG_SHARE)
+
+    def pair_weights(self, anchors: Ints, targets: Ints) -> Floats:
+        """A pair taught as a wrong answer shows that the graph lacks it, so a like share of those is used."""
+        return np.asarray((self._lots(anchors, targets) < self._share) / self._share, np.float32)
+
+    def _lots(self, first: Ints, second: Ints) -> NDArray[np.float64]:
+        return combine(self._hashes, first, second) / 2**64
+
+
+def _variety(graph: IndexedGraph) -> NDArray[np.float64]:
+    """For each link, the distinct ends of its relation, on the side with fewer, for each link of it.
+
+    The few links that are taught should teach something, and those that fan out from one hub are all alike.
+    """
+    heads, steps, tails = graph.links.T
+    ends = (np.unique(steps * graph.size + side) // graph.size for side in (heads, tails))
+    distinct = np.minimum(*(np.bincount(each) for each in ends))
+    return np.asarray(distinct[steps] / np.bincount(steps)[steps])
 
 
 def rare_path_links(graph: IndexedGraph, links: Ints) -> Mask:

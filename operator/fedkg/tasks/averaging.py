@@ -7,6 +7,8 @@ and dot products group their terms by vector width.
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from fedkg.model.blueprint import Weights
 from fedkg.model.vectors import Vector, flatten, unflatten
 from fedkg_chaincode.rules.records import ONE, Plan
@@ -19,14 +21,18 @@ def average(
     of the step that led to it from `previous`."""
     start = flatten(base)
     total, limit = sum(plan["shares"].values()), plan["max_norm"] / ONE
-    factor = plan.get("step_factor", ONE) / ONE
-    result = start.copy()
+    # Version 1 of the rules has no server optimiser, and adds each update straight to the weights.
+    result, length = start.copy() if previous is None else np.zeros_like(start), 0.0
     for member, share in sorted(plan["shares"].items()):
         step = flatten(load(member)) - start
         norm = _norm(step)
-        result += step * (share / total * (limit / norm if norm > limit else 1.0) * factor)
+        result += step * (share / total * (limit / norm if norm > limit else 1.0))
+        length += share / total * min(norm, limit)
     if previous is not None:
-        result += (start - flatten(previous)) * (plan["momentum_factor"] / ONE)
+        # The mean of many small members' updates is mostly cancelled noise, and far shorter than any of them.
+        stretch = min(length / (_norm(result) or 1.0), math.sqrt(len(plan["shares"])))
+        momentum = (start - flatten(previous)) * (plan["momentum_factor"] / ONE)
+        result = start + result * (stretch * (plan["step_factor"] / ONE)) + momentum
     return unflatten(result, base)
 
 

@@ -18,6 +18,7 @@ from fedkg.model.file import Model
 from fedkg.model.interface import Accuracy, Completion, Judgement, Turn, Update
 from fedkg.model.network.enhancement import initial_enhancement, realign
 from fedkg.model.network.features import as_parameters, as_weights
+from fedkg.model.training.comparison import compare
 from fedkg.model.training.fitting import Fitter, select_model
 from fedkg.model.training.holdout import Split
 from fedkg.model.training.trainer import LINK_QUERIES, STEPS_PER_EPOCH, Trainer
@@ -28,8 +29,10 @@ from fedkg.progress import Progress, silent
 FIRST_RATE = 0.02
 FULL_RATE_ROUNDS = 7
 RATE_DECAY = 0.3
-FULL_RATE_LINKS = 200
-"""A trainer with fewer links would learn them by heart and be rejected, so its rate is lower."""
+"""Under version 1 of the rules, trainers shrink their own steps, by this much in each later round."""
+FULL_RATE_LINKS = 50
+LINKS_PER_STEP, FEWEST_STEPS = 10, 3
+"""A trainer with few links would learn them by heart and be rejected, so it takes fewer and shorter steps."""
 QUERIES_OF_ALL_TRAINERS = 1600
 """Averaging cancels the noise of small batches, so many trainers need fewer ranked queries each."""
 FEWEST_QUERIES = 96
@@ -46,25 +49,25 @@ class GraphLearner:
         self._graph, self._blueprint, self._folder, self._seed = graph, blueprint, private_folder, seed
 
     def train(self, weights: Weights, turn: Turn) -> Update:
-        steps = self._blueprint.settings.local_epochs * STEPS_PER_EPOCH
-        if not steps:
+        if not (epochs := self._blueprint.settings.local_epochs):
             return Update(weights, len(self._split.links))
-        random = np.random.default_rng([self._seed, turn.round, turn.attempt])
+        random, withholding = np.random.default_rng([self._seed, turn.round, turn.attempt]), self._withholding
         parameters = as_parameters(weights | self._enhancement_before(turn.round, random))
         trainer = Trainer(
-            self._withholding.split,
+            withholding.split,
             parameters,
             random,
             link_queries=int(np.clip(QUERIES_OF_ALL_TRAINERS // turn.trainers, FEWEST_QUERIES, LINK_QUERIES)),
             spares_last_links=True,
-            taught=self._withholding.taught,
+            taught=withholding.taught,
+            pair_weights=withholding.pair_weights,
+            shares_steps=True,
         )
-        settling = max(0, turn.age + 1 - FULL_RATE_ROUNDS)
+        samples = int(withholding.taught.sum())
         # A second attempt follows rejection, so it treads more carefully.
-        rate = FIRST_RATE * RATE_DECAY**settling / turn.attempt
-        samples = int(self._withholding.taught.sum())
-        rate *= min(1, max(samples, FEWEST_TAUGHT) / FULL_RATE_LINKS)
-        for _ in range(steps // 2 if settling else steps):
+        rate = FIRST_RATE * min(1, max(samples, FEWEST_TAUGHT) / FULL_RATE_LINKS) / turn.attempt
+        rate *= RATE_DECAY ** max(0, turn.age + 1 - FULL_RATE_ROUNDS)
+        for _ in range(epochs * int(np.clip(samples // LINKS_PER_STEP, FEWEST_STEPS, STEPS_PER_EPOCH))):
             trainer.step(rate)
         trained = as_weights(parameters)
         Model(self._blueprint, trained, tuple(self._split.graph.entities)).save(self._checkpoint(turn.round))
@@ -87,23 +90,21 @@ class GraphLearner:
         # Relations outside the terms take no part in the rounds, and join the model here.
         own = tuple(name for name in self._graph.relations if name not in self._blueprint.relations)
         blueprint = replace(self._blueprint, relations=self._blueprint.relations + own)
-        fitter = Fitter(
-            Split(self._graph, blueprint.relations) if own else self._split, blueprint, self._seed
-        )
+        split = Split(self._graph, blueprint, reserves=True) if own else self._split
+        fitter = Fitter(split, blueprint, self._seed)
         alone = fitter.from_nothing(progress)
         enhancement = self._enhancement_before(AFTER_ALL_ROUNDS, np.random.default_rng(self._seed))
-        best = select_model([*fitter.from_shared(weights | enhancement, progress), alone])
-        model = fitter.finish(best)
-        return Completion(
-            model.to_bytes(),
-            Completer(self._graph, model).review(decisions, progress),
-            fitter.validator.accuracy(as_parameters(fitter.blended(alone))),
-            fitter.validator.accuracy(as_parameters(model.weights)),
-        )
+        joined = select_model(fitter.from_shared(weights | enhancement, progress))
+        keeps_own = select_model([joined, alone]) is alone
+        blended = fitter.blended(alone), fitter.blended(joined)
+        model = fitter.finish(blended[not keeps_own])
+        comparison, accuracies = compare(split, *blended, "alone" if keeps_own else "joined")
+        review = Completer(self._graph, model).review(decisions, progress)
+        return Completion(model.to_bytes(), review, accuracies[0], accuracies[not keeps_own], comparison)
 
     @cached_property
     def _split(self) -> Split:
-        return Split(self._graph, self._blueprint.relations)
+        return Split(self._graph, self._blueprint, reserves=True)
 
     @cached_property
     def _withholding(self) -> Withholding:

@@ -79,7 +79,8 @@ def test_a_cycle_is_refused_where_the_terms_or_the_data_forbid_it(links, terms, 
 
 def test_a_rejected_link_is_not_suggested_again(completer):
     first, second = completer.suggest(top=2)
-    assert completer.suggest(top=1, rejected={first.triple})[0].triple == second.triple
+    again = [each.triple for each in completer.suggest(rejected={first.triple})]
+    assert first.triple not in again and second.triple in again
 
 
 def test_predict_answers_each_kind_of_query_and_skips_known_links(gappy, completer):

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from fedkg import api
 from fedkg.graph.core import Item, ends_of
@@ -67,13 +67,13 @@ def test_no_suggestion_gives_a_relation_an_end_of_another_type(gappy, model, lis
 def test_decisions_move_the_probabilities_of_links_like_them(completer, listed):
     *decided, last = [each for each in listed if each.triple.relation == "part_of"][:5]
 
-    def chance(**decisions):
+    def odds(**decisions):
         again = completer.suggest(decisions=Decisions(**decisions))
         assert not set(links(decided)) & set(links(again))
-        return next(each.probability for each in again if each.triple == last.triple)
+        return logit(next(each.probability for each in again if each.triple == last.triple))
 
-    assert chance(rejected=frozenset(links(decided))) < last.probability - 0.05
-    assert chance(accepted=frozenset(links(decided))) > last.probability
+    assert odds(rejected=frozenset(links(decided))) < logit(last.probability) - 1
+    assert odds(accepted=frozenset(links(decided))) > logit(last.probability)
 
 
 def test_an_accepted_link_counts_alike_before_and_after_it_is_applied(gappy, model, completer, listed):

@@ -25,7 +25,7 @@ def test_ranks_skip_other_true_answers_and_share_ties():
 
 def test_weighted_negatives_stand_for_every_other_entity_once():
     source = curriculum()
-    split = Split(source, source.relations)
+    split = Split(source, Blueprint(source.relations))
     anchor, step, _ = split.links[0]
     draws = 4000
     drawn, weights = split.sampler.draw(
@@ -38,7 +38,7 @@ def test_weighted_negatives_stand_for_every_other_entity_once():
 def test_own_holdout_takes_whole_pairs_and_strands_nobody():
     base = curriculum()
     source = Graph.of([*base.triples, *((t, "follows", h) for h, _, t in base.triples)])
-    split = Split(source, source.relations)
+    split = Split(source, Blueprint(source.relations))
     assert len(split.valid) == pytest.approx(len(source.triples) / 10, abs=2)
     assert not np.isin(split.graph.pair_keys(split.valid), split.graph.pair_keys(split.links)).any()
     assert split.view.adjacency.degree.min() > 0
@@ -83,7 +83,7 @@ def test_names_compare_across_case_and_script_but_not_as_bare_ids():
 
 def test_validation_links_that_the_graph_holds_are_replaced_by_a_holdout():
     source = curriculum()
-    split = Split(Graph(source.triples, valid=source.triples[::10]), source.relations)
+    split = Split(Graph(source.triples, valid=source.triples[::10]), Blueprint(source.relations))
     assert len(split.valid)
     assert not split.known.holds(*split.valid.T).any()
 

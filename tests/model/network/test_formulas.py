@@ -13,7 +13,6 @@ from fedkg.model.completion.scoring import Scorer
 from fedkg.model.network.features import as_parameters, tensor
 from fedkg.model.network.indexed import IndexedGraph
 from fedkg.model.network.layers import link_logits, relation_logits
-from fedkg.model.network.names import compare_names, nearest_names
 from fedkg.model.network.paths import PATHS_PER_PAIR, find_paths
 from tests.model.graphs import RELATIONS, small_graphs
 
@@ -29,7 +28,7 @@ def plain_paths(graph, head, tail, length):
         for a, s, b in ((h, step, t), (t, step + 1, h)):
             moves[a].append((s, b, 1.0))
             degree[a] += 1
-    for a, b, likeness in zip(*nearest_names(graph.names), strict=True):
+    for a, b, likeness in zip(*graph.items.alike(), strict=True):
         moves[a].append((NAME_STEP, b, likeness))
         moves[b].append((NAME_STEP, a, likeness))
     kinds = defaultdict(lambda: np.zeros(2))
@@ -56,7 +55,9 @@ def plain_messages(w, graph, hops):
             tally[step] += h == entity
             tally[step + 1] += t == entity
         nodes.append(
-            np.log1p(tally) @ w["node.steps"] + graph.names.shapes[entity] @ w["node.names"] + w["node.bias"]
+            np.log1p(tally) @ w["node.steps"]
+            + graph.items.features[entity] @ w["node.names"]
+            + w["node.bias"]
         )
     states = None
     for hop in (f"hop{k}" for k in range(1, hops)):
@@ -77,7 +78,7 @@ def plain_messages(w, graph, hops):
 
 
 def plain_joint(w, graph, messages, head, tail, length):
-    names = compare_names(graph.names, np.array([head]), np.array([tail]))[0]
+    names = graph.items.compare(graph.view().in_context, np.array([head]), np.array([tail]))[0]
     c = relu(
         messages[head] @ w["pair.anchor"]
         + messages[tail] @ w["pair.target"]

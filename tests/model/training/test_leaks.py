@@ -38,7 +38,7 @@ def right_answers(graph, batch):
 
 def test_training_sees_the_features_of_a_graph_that_never_had_the_link(monkeypatch):
     source = curriculum()
-    split = Split(source, source.relations)
+    split = Split(source, Blueprint(source.relations))
     held_out = {split.graph.decode(*link) for link in split.valid}
     asked = []
     for context, batch in features_seen_in_an_epoch(split, monkeypatch):
@@ -48,7 +48,9 @@ def test_training_sees_the_features_of_a_graph_that_never_had_the_link(monkeypat
         clean = IndexedGraph(Graph(remaining, unlinked=tuple(split.graph.entities)), source.relations)
         anchors, targets = batch.pairs.anchors.cpu().numpy(), batch.pairs.targets.cpu().numpy()
         paths = find_paths(clean.view().adjacency, anchors, targets, 3, clean.step_count)
-        expected = pair_features(clean, anchors, targets, paths)._replace(path_scale=batch.pairs.path_scale)
+        expected = pair_features(clean, clean.view(), anchors, targets, paths)._replace(
+            path_scale=batch.pairs.path_scale
+        )
         assert all(map(torch.equal, context, graph_features(clean, clean.view())))
         assert all(map(torch.equal, batch.pairs, expected))
     assert sorted(asked) == sorted(set(source.triples) - held_out)
@@ -59,7 +61,7 @@ def test_a_pair_is_hidden_whole_unless_validation_splits_pairs(mirror_may_be_kno
     chain = [(f"n{i}", "near", f"n{i + 1}") for i in range(40)]
     triples = Graph.of([*chain, *((t, r, h) for h, r, t in chain[1:])]).triples
     valid = Triple("n1", "near", "n0") if mirror_may_be_known else Triple("n5", "near", "n9")
-    split = Split(Graph(triples, (valid,)), ["near"])
+    split = Split(Graph(triples, (valid,)), Blueprint(("near",)))
     hidden = next(training.hidden_slices(split, split.learnable, np.random.default_rng(0)))
     pairs = split.graph.pair_keys(split.graph.links)
     assert np.isin(pairs[hidden], pairs[~hidden]).any() == mirror_may_be_known

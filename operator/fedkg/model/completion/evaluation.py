@@ -1,7 +1,7 @@
 """Filtered ranks. Other true answers are left out of a ranking, and ties share their mean rank."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -34,6 +34,10 @@ class Evaluation:
     relations: Ranking
     links: Ranking | None
     """None for a model that learned relations only."""
+    by_relation: Mapping[str, Ranking] = field(default_factory=dict)
+    """`links`, for each relation apart."""
+    in_graph: int = 0
+    """Test links that the graph holds. They are not scored, because the model sees them."""
 
 
 def evaluate(
@@ -42,16 +46,25 @@ def evaluate(
     """Filtered MRR and Hits@k on `test`; for links, on at most `link_sample` of its triples."""
     if not test:
         raise InputError("There are no test links to evaluate on.")
+    graph = graph.spelled_as(model.blueprint.relations)
+    test = Graph(tuple(test)).spelled_as(model.blueprint.relations).triples
     scorer = open_scorer(graph, model, [*graph.valid, *test])
     indexed = scorer.graph
     links = indexed.encode(test)
     if not len(links):
         raise InputError(f"No test link uses a relation of the model ({listed(indexed.relations)}).")
+    seen = LinkSet(indexed, indexed.links).holds(*links.T)
+    if seen.all():
+        raise InputError("Every test link is in the graph already. Test on links that the graph lacks.")
+    links = links[~seen]
     true = LinkSet(indexed, np.concatenate((indexed.links, indexed.encode(graph.valid), links)))
     relations = Ranking.of(relation_ranks(scorer, links, true))
     if not model.learned_links:
-        return Evaluation(relations, None)
-    return Evaluation(relations, Ranking.of(link_ranks(scorer, at_most(links, link_sample), true)))
+        return Evaluation(relations, None, in_graph=int(seen.sum()))
+    links = at_most(links, link_sample)
+    ranks, steps = link_ranks(scorer, links, true), np.tile(links[:, 1], 2)
+    by_relation = {indexed.relation_of(step): Ranking.of(ranks[steps == step]) for step in np.unique(steps)}
+    return Evaluation(relations, Ranking.of(ranks), by_relation, int(seen.sum()))
 
 
 def filtered_ranks(scores: Floats, right: Ints, left_out: Mask) -> np.ndarray:

@@ -28,7 +28,9 @@ def explain(scorer: Scorer, links: Ints) -> list[tuple[Path, ...]]:
         scorer.view.adjacency, heads, tails, scorer.path_length, graph.step_count, witnesses=True
     )
     messages = scorer.messages.clone().requires_grad_()
-    context, path_sum, attention = encode_pairs(p, messages, pair_features(graph, heads, tails, paths))
+    context, path_sum, attention = encode_pairs(
+        p, messages, pair_features(graph, scorer.view, heads, tails, paths)
+    )
     logits = link_logits(p, (context + path_sum)[:, None], tensor(steps[:, None]))
     (slope,) = torch.autograd.grad(logits.sum(), attention)
     merit = (slope * attention).detach().cpu().numpy()

@@ -21,7 +21,6 @@ from fedkg.model.network.layers import (
     pass_messages,
     relation_logits,
 )
-from fedkg.model.network.names import compare_names
 from fedkg.model.network.paths import find_paths
 
 PAIRS_AT_ONCE = 16384
@@ -38,13 +37,13 @@ class Scorer:
     def joint(self, anchors: Ints, targets: Ints, with_paths: bool = True) -> Tensor:
         """c + sp for each pair."""
         if not with_paths:
-            names = tensor(compare_names(self.graph.names, anchors, targets))
-            return encode_context(self.parameters, self.messages, tensor(anchors), tensor(targets), names)
+            items = tensor(self.graph.items.compare(self.view.in_context, anchors, targets))
+            return encode_context(self.parameters, self.messages, tensor(anchors), tensor(targets), items)
         # The search from an anchor is shared by the pairs that follow it.
         order = np.argsort(anchors, kind="stable")
         anchors, targets = anchors[order], targets[order]
         paths = find_paths(self.view.adjacency, anchors, targets, self.path_length, self.graph.step_count)
-        pairs = pair_features(self.graph, anchors, targets, paths)
+        pairs = pair_features(self.graph, self.view, anchors, targets, paths)
         context, path_sum, _ = encode_pairs(self.parameters, self.messages, pairs)
         return context.index_copy(0, tensor(order), context + path_sum)
 
@@ -99,7 +98,7 @@ def open_scorer(graph: Graph, model: Model, held_out: Sequence[Triple] = ()) -> 
             f"The model is for other relations: it lacks {listed(foreign)} and knows {listed(known)}. "
             "Train a model on this graph, or map the names with --rename."
         )
-    indexed = IndexedGraph(graph, known, held_out)
+    indexed = IndexedGraph(graph, known, held_out, model.blueprint.settings)
     parameters = as_parameters(realign(model.weights, model.entities, indexed.entities))
     return Scorer(parameters, indexed, indexed.view())
 

@@ -18,6 +18,11 @@ def compiled(function: Function) -> Function:
     return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def vectorised(function: Function) -> Function:
+    """Sums may be regrouped to fill the CPU's vectors, so their last bits differ between kinds of CPU."""
+    return cast(Function, numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})(function))
+
+
 def offsets_of(sorted_rows: Ints, row_count: int) -> Ints:
     """Where each row starts, and the last one ends, in an array sorted by row."""
     return np.concatenate(([0], np.bincount(sorted_rows, minlength=row_count).cumsum()))

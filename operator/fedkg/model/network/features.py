@@ -1,6 +1,5 @@
 """What the network reads, as tensors: a view of the graph, and pairs of entities in it."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,16 +8,11 @@ from torch import Tensor
 
 from fedkg.model.blueprint import Weights
 from fedkg.model.network.compiled import Ints, offsets_of
+from fedkg.model.network.device import device
 from fedkg.model.network.indexed import IndexedGraph, View, both_ways
-from fedkg.model.network.names import compare_names
 from fedkg.model.network.paths import Paths
 
 Parameters = dict[str, Tensor]
-
-
-@cache
-def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def tensor(array: np.ndarray) -> Tensor:
@@ -37,18 +31,20 @@ class GraphFeatures(NamedTuple):
     heads: Tensor
     steps: Tensor
     tails: Tensor
-    name_shapes: Tensor
+    items: Tensor
     tally_start: Tensor
     """Entity i owns the rows from tally_start[i] to tally_start[i + 1] of the next two."""
     tally_step: Tensor
     tally: Tensor
     """How many of the entity's links take that step."""
+    topic_codes: Tensor
+    """Empty unless content is shared."""
 
 
 class PairFeatures(NamedTuple):
     anchors: Tensor
     targets: Tensor
-    names: Tensor
+    items: Tensor
     path_start: Tensor
     path_pair: Tensor
     path_kind: Tensor
@@ -63,14 +59,17 @@ def graph_features(graph: IndexedGraph, view: View) -> GraphFeatures:
     keys, tally = np.unique(sources * graph.step_count + steps, return_counts=True)
     owners, tally_step = np.divmod(keys, graph.step_count)
     tallies: list[np.ndarray] = [offsets_of(owners, graph.size), tally_step, tally.astype(np.float32)]
-    arrays: list[np.ndarray] = [*view.links.T, graph.names.shapes, *tallies]
+    codes = graph.items.topic_codes() if graph.settings.sharing == "content" else np.zeros(0, np.float32)
+    arrays: list[np.ndarray] = [*view.links.T, graph.items.features, *tallies, codes]
     return GraphFeatures(*map(tensor, arrays))
 
 
-def pair_features(graph: IndexedGraph, anchors: Ints, targets: Ints, paths: Paths) -> PairFeatures:
-    names = compare_names(graph.names, anchors, targets)
+def pair_features(
+    graph: IndexedGraph, view: View, anchors: Ints, targets: Ints, paths: Paths
+) -> PairFeatures:
+    items = graph.items.compare(view.in_context, anchors, targets)
     path_pair = np.repeat(np.arange(len(anchors)), np.diff(paths.start))
     scale = np.ones(len(path_pair), np.float32)
     found: list[np.ndarray] = [paths.start, path_pair, paths.kind, paths.strength, scale, paths.steps]
-    arrays: list[np.ndarray] = [anchors, targets, names, *found]
+    arrays: list[np.ndarray] = [anchors, targets, items, *found]
     return PairFeatures(*map(tensor, arrays))

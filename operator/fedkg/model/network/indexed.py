@@ -1,14 +1,16 @@
 """A graph as arrays, and views of it with some links hidden."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fedkg.graph.core import Graph, Triple
-from fedkg.model.blueprint import FIRST_RELATION_STEP, NAME_STEP
+from fedkg.model.blueprint import FIRST_RELATION_STEP, NAME_STEP, ModelSettings
 from fedkg.model.network.compiled import Floats, Ints, Mask, compiled, offsets_of
-from fedkg.model.network.names import index_names, nearest_names
+from fedkg.model.network.items import Spellings, read_items
+from fedkg.progress import Progress, silent
 
 
 class Adjacency(NamedTuple):
@@ -18,7 +20,7 @@ class Adjacency(NamedTuple):
     neighbour: Ints
     step: Ints
     weight: Floats
-    """1 for a link, the likeness for a step between like names."""
+    """1 for a link, the likeness for a step between like entities."""
     degree: Ints
     """Links only."""
 
@@ -28,6 +30,8 @@ class View(NamedTuple):
 
     links: Ints
     adjacency: Adjacency
+    in_context: Floats
+    """What the neighbours of each entity mean."""
 
 
 def reversed_links(links: Ints) -> Ints:
@@ -41,7 +45,15 @@ def both_ways(links: Ints) -> Ints:
 class IndexedGraph:
     """A link is a row (entity, step, entity). Triples of relations outside `relations` are left out."""
 
-    def __init__(self, graph: Graph, relations: Sequence[str], held_out: Iterable[Triple] = ()) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        relations: Sequence[str],
+        held_out: Iterable[Triple] = (),
+        settings: ModelSettings | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self.settings, self._source, self._progress = settings or ModelSettings(), graph, progress
         own = {*(t.head for t in graph.triples), *(t.tail for t in graph.triples), *graph.unlinked}
         strangers = {entity for t in held_out for entity in (t.head, t.tail)} - own
         self.entities = sorted(own) + sorted(strangers)
@@ -51,9 +63,15 @@ class IndexedGraph:
         self.step_of = {name: FIRST_RELATION_STEP + 2 * index for index, name in enumerate(relations)}
         self.step_count = FIRST_RELATION_STEP + 2 * len(relations)
         self.links = self.encode(graph.triples)
-        self.names = index_names([graph.label(entity) for entity in self.entities])
 
-        first, second, likeness = nearest_names(self.names)
+    @cached_property
+    def items(self) -> Spellings:
+        return read_items(self._source, self.entities, self.settings, self._progress)
+
+    @cached_property
+    def _all_steps(self) -> tuple[Ints, Floats, Ints]:
+        """Links both ways and likeness steps, their weights, and the link that each rests on."""
+        first, second, likeness = self.items.alike()
         name_step = np.full(len(first), NAME_STEP)
         steps = np.concatenate(
             (both_ways(self.links), np.c_[first, name_step, second], np.c_[second, name_step, first])
@@ -61,7 +79,7 @@ class IndexedGraph:
         link_count = len(self.links)
         weights = np.concatenate((np.ones(2 * link_count, np.float32), likeness, likeness))
         link_ids = np.concatenate((np.tile(np.arange(link_count), 2), np.full(2 * len(first), link_count)))
-        self._steps, self._weights, self._link_ids = np.ascontiguousarray(steps.T), weights, link_ids
+        return np.ascontiguousarray(steps.T), weights, link_ids
 
     def encode(self, triples: Iterable[Triple]) -> Ints:
         entity, step = self.entity_index, self.step_of
@@ -88,13 +106,14 @@ class IndexedGraph:
             visible = np.ones(len(self.links), np.bool_)
         links = self.links[visible]
         degree = np.bincount(links[:, ::2].ravel(), minlength=self.size)
-        kept = np.flatnonzero(np.append(visible, True)[self._link_ids])
-        source, step, neighbour = self._steps
+        (source, step, neighbour), weights, link_ids = self._all_steps
+        kept = np.flatnonzero(np.append(visible, True)[link_ids])
         # Sorting packed keys is several times quicker than an argsort. Degrees past 255 tie.
         packed = (source[kept] << 8 | np.minimum(degree, 255)[neighbour[kept]]) << 30 | kept
         kept = np.sort(packed) & (2**30 - 1)
         start = offsets_of(source[kept], self.size)
-        return View(links, Adjacency(start, neighbour[kept], step[kept], self._weights[kept], degree))
+        adjacency = Adjacency(start, neighbour[kept], step[kept], weights[kept], degree)
+        return View(links, adjacency, self.items.in_context(links))
 
 
 @compiled

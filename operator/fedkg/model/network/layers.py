@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fedkg.model.blueprint import ATTENTION_WIDTH, FIRST_RELATION_STEP
+from fedkg.model.blueprint import ATTENTION_WIDTH, FIRST_RELATION_STEP, TOPIC_RANK
 from fedkg.model.network.features import GraphFeatures, PairFeatures, Parameters
 
 
@@ -30,9 +30,10 @@ def _weighted_sums(table: Tensor, index: Tensor, start: Tensor, weights: Tensor)
 
 def pass_messages(p: Parameters, graph: GraphFeatures) -> Tensor:
     """An entity's message is the sum of its links' states, outgoing and incoming apart, on a log scale.
-    A link's first state is its relation, one-hot, so the first message is a tally."""
+    A link's first state is its relation, one-hot, so the first message is a tally.
+    Where content is shared, the two projections of the entity's topic follow in the same row."""
     nodes = _weighted_sums(p["node.steps"], graph.tally_step, graph.tally_start, graph.tally.log1p())
-    nodes = nodes + torch.addmm(p["node.bias"], graph.name_shapes, p["node.names"])
+    nodes = nodes + torch.addmm(p["node.bias"], graph.items, p["node.names"])
     hop, states = 1, graph.tally
     while f"hop{hop}.head" in p:
         # Projecting per entity and then gathering per link saves a matrix product per link.
@@ -45,19 +46,34 @@ def pass_messages(p: Parameters, graph: GraphFeatures) -> Tensor:
             sums = torch.ones_like(messages).index_add_(0, ends, states)
             nodes = torch.addmm(nodes, sums.log(), p[f"hop{hop}.{side}"])
         hop += 1
+    if "topic.ends" in p:
+        return torch.cat((nodes.relu(), graph.topic_codes @ p["topic.ends"]), dim=1)
     return nodes.relu()
 
 
 def encode_context(
-    p: Parameters, messages: Tensor, anchors: Tensor, targets: Tensor, names: Tensor
+    p: Parameters, messages: Tensor, anchors: Tensor, targets: Tensor, items: Tensor
 ) -> Tensor:
-    inputs = torch.cat((rows(messages, anchors), rows(messages, targets), names), dim=1)
-    layer = torch.cat((p["pair.anchor"], p["pair.target"], p["pair.names"]))
-    return torch.addmm(p["pair.bias"], inputs, layer).relu_()
+    own, other, node = rows(messages, anchors), rows(messages, targets), len(p["pair.anchor"])
+    inputs, layer = [items], [p["pair.names"]]
+    if "topic.ends" in p:
+        sizes = [node, TOPIC_RANK, TOPIC_RANK]
+        (own, own_first, own_second), (other, other_first, other_second) = (
+            torch.split(own, sizes, 1),
+            torch.split(other, sizes, 1),
+        )
+        # Half of the products are the same from either end and half change sign, so one lesson serves both.
+        signs = own.new_tensor([1, -1]).repeat(TOPIC_RANK // 2)
+        inputs.append(own_first * other_second + own_second * other_first * signs)
+        layer.append(p["topic.pair"])
+    joined = torch.cat((own, other, *inputs), dim=1)
+    return torch.addmm(
+        p["pair.bias"], joined, torch.cat((p["pair.anchor"], p["pair.target"], *layer))
+    ).relu_()
 
 
 def encode_pairs(p: Parameters, messages: Tensor, pairs: PairFeatures) -> Encoded:
-    context = encode_context(p, messages, pairs.anchors, pairs.targets, pairs.names)
+    context = encode_context(p, messages, pairs.anchors, pairs.targets, pairs.items)
 
     # A path is encoded from its steps, so members need no common list of paths.
     _, length, width = p["path.steps"].shape

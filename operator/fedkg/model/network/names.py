@@ -33,10 +33,10 @@ class Names(NamedTuple):
     """Hints at what kind of thing is named: length, and shares of digits, spaces and punctuation."""
 
 
-def index_names(labels: Sequence[str]) -> Names:
+def index_names(labels: Sequence[str], longest: int = LONGEST_NAME) -> Names:
     # A bare number is an id. Ids handed out in order would pass off the file's order as evidence.
     names = [
-        "" if label.isdigit() else unicodedata.normalize("NFKC", label).casefold()[:LONGEST_NAME]
+        "" if label.isdigit() else unicodedata.normalize("NFKC", label).casefold()[:longest]
         for label in labels
     ]
     padded = [f"\x02{name}\x03" if name else "" for name in names]

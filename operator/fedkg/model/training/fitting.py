@@ -22,6 +22,8 @@ from fedkg.progress import Progress
 
 RATE = 0.02
 ADAPTING_RATE = 0.004
+FULL_ADAPTATION_LINKS = 200
+"""A smaller graph would soon be learnt by heart, so it adapts in fewer and shorter steps."""
 FEWEST_STEPS, MOST_STEPS = 80, 240
 WARM_UP_STEPS = 10
 STEPS_BETWEEN_CHECKS = 20
@@ -66,7 +68,7 @@ class Fitter:
         return min(checkpoints, key=lambda fitted: float(fitted.losses.mean()))
 
     def from_shared(self, weights: Weights, progress: Progress) -> list[Fitted]:
-        """Half adapted, which is usually best, then as they were and fully adapted.
+        """Adapted to this member, which is usually best, then half adapted and as they were.
 
         `weights` may lack the rows of this member's own relations, which come last.
         """
@@ -74,10 +76,11 @@ class Fitter:
         for name, array in weights.items():
             start[name][: len(array)] = array
         trainer = self._trainer(start, spares_last_links=True)
-        deque(_descent(trainer, self.steps // 2, ADAPTING_RATE, report), maxlen=0)
+        boldness = min(1, len(self.split.links) / FULL_ADAPTATION_LINKS) ** 0.5
+        deque(_descent(trainer, int(boldness * self.steps / 2), boldness * ADAPTING_RATE, report), maxlen=0)
         adapted = as_weights(trainer.parameters)
         halfway = {name: (start[name] + adapted[name]) / np.float32(2) for name in start}
-        return [self._validated(each) for each in (halfway, start, adapted)]
+        return [self._validated(each) for each in (adapted, halfway, start)]
 
     def blended(self, fitted: Fitted) -> Weights:
         """Let validation set how much of the enhancement goes into a score."""
@@ -85,13 +88,10 @@ class Fitter:
         blend = min(BLENDS, key=lambda blend: float(self.validator.losses(parameters, blend).enhanced.mean()))
         return fitted.weights | {BLEND: np.array([blend], np.float32)}
 
-    def finish(self, fitted: Fitted) -> Model:
-        if not self.learns_links:
-            return Model(self.blueprint, fitted.weights, learned_links=False)
-        weights = self.blended(fitted)
+    def finish(self, weights: Weights) -> Model:
         scorer = Scorer(as_parameters(weights), self.split.graph, self.split.view)
-        weights[CALIBRATION] = calibrate(scorer, self.split.valid, self.blueprint)
-        return Model(self.blueprint, weights, tuple(self.split.graph.entities))
+        calibration = calibrate(scorer, self.split.held_out, self.blueprint)
+        return Model(self.blueprint, weights | {CALIBRATION: calibration}, tuple(self.split.graph.entities))
 
     def _initial_weights(self) -> Weights:
         weights = self.blueprint.initial_weights(self.seed)

@@ -1,5 +1,6 @@
 """What training minimises, on a batch of links that the view hides."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from fedkg.model.blueprint import FIRST_RELATION_STEP
-from fedkg.model.network.compiled import Ints
+from fedkg.model.network.compiled import Floats, Ints
 from fedkg.model.network.enhancement import enhancement_logits
 from fedkg.model.network.features import PairFeatures, Parameters, pair_features, tensor
 from fedkg.model.network.indexed import View
@@ -18,6 +19,10 @@ from fedkg.model.training.holdout import Split
 
 EXISTENCE_WEIGHT = 0.2
 FEEDBACK = 0.1
+
+
+PairWeights = Callable[[Ints, Ints], Floats]
+"""How much each pair of entities counts as a wrong answer."""
 
 
 class Batch(NamedTuple):
@@ -39,7 +44,13 @@ class Losses(NamedTuple):
 
 
 def make_batch(
-    split: Split, view: View, queries: Ints, per_pool: int, path_length: int, random: np.random.Generator
+    split: Split,
+    view: View,
+    queries: Ints,
+    per_pool: int,
+    path_length: int,
+    random: np.random.Generator,
+    pair_weights: PairWeights | None = None,
 ) -> Batch:
     anchors, step, answers = (
         column[:, None] for column in queries[np.argsort(queries[:, 0], kind="stable")].T
@@ -51,11 +62,13 @@ def make_batch(
             view.adjacency, anchors.flatten(), steps[:, 0], per_pool, random
         )
         stands_for[(wrong == anchors) | (wrong == answers)] = 0
+        if pair_weights:
+            stands_for *= pair_weights(anchors, wrong)
         is_known = split.known.holds(anchors[:, None], steps[:, :, None], wrong[:, None])
         answers, weights = np.hstack((answers, wrong)), np.dstack((weights, stands_for[:, None] * ~is_known))
     anchors, targets = np.repeat(anchors, answers.shape[1]), answers.flatten()
     paths = find_paths(view.adjacency, anchors, targets, path_length, split.graph.step_count)
-    return Batch(tensor(steps), pair_features(split.graph, anchors, targets, paths), tensor(weights))
+    return Batch(tensor(steps), pair_features(split.graph, view, anchors, targets, paths), tensor(weights))
 
 
 def losses(p: Parameters, messages: Tensor, batch: Batch, blend: float = 0.0) -> Losses:

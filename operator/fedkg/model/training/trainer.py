@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from fedkg.model.network.features import Parameters, graph_features, tensor
 from fedkg.model.network.indexed import View, reversed_links
 from fedkg.model.network.layers import pass_messages
 from fedkg.model.training.holdout import Split
-from fedkg.model.training.objective import losses, make_batch
+from fedkg.model.training.objective import PairWeights, losses, make_batch
 
 STEPS_PER_EPOCH = 10
 NEGATIVES_PER_POOL = 5
@@ -29,7 +30,18 @@ SMALL_GRAPH = 3000
 """Graphs up to this many links get the next two in full. Larger ones overfit less, and get less."""
 PATH_DROPOUT = 0.2
 WEIGHT_DECAY = 0.3
-PRIVATE_RATE_FACTOR = 3
+SHARED_EPSILON = 1e-2
+
+
+class Descent(NamedTuple):
+    rate_factor: float
+    weight_decay: float
+    epsilon: float
+
+
+FOR_PRIVATE = Descent(3, WEIGHT_DECAY, 1e-8)
+FOR_TOPICS = Descent(0.25, 0.1, 1e-8)
+"""Each link touches these weights faintly, and they must keep it."""
 
 
 def batches_per_step(split: Split) -> int:
@@ -59,6 +71,10 @@ class Trainer:
     but from fewer links: one small graph alone has too few to spare."""
     taught: Mask | None = None
     """The links to restore, if not all. The others serve as evidence only."""
+    pair_weights: PairWeights | None = None
+    shares_steps: bool = False
+    """The steps will be averaged with others'. That multiplies the weight decay, which all agree on, and it
+    needs steps that grow with their gradient: Adam's first few would each be a bare sign."""
 
     def __post_init__(self) -> None:
         taught = self.split.learnable if self.taught is None else self.taught
@@ -68,8 +84,15 @@ class Trainer:
             name: (torch.zeros_like(value), torch.zeros_like(value), value.new_zeros(()))
             for name, value in self.parameters.items()
         }
-        for value in self.parameters.values():
+        decay = WEIGHT_DECAY * self._restraint
+        shared = Descent(1, decay / 3, SHARED_EPSILON) if self.shares_steps else Descent(1, decay, 1e-8)
+        self._groups: dict[Descent, list[str]] = {}
+        for name, value in self.parameters.items():
             value.requires_grad_()
+            descent = (
+                FOR_PRIVATE if name.startswith(PRIVATE) else FOR_TOPICS if name == "topic.ends" else shared
+            )
+            self._groups.setdefault(descent, []).append(name)
 
     def step(self, rate: float) -> None:
         """Passing messages is the costly part on a large graph, so several batches share one pass, each
@@ -87,8 +110,8 @@ class Trainer:
             torch.autograd.backward(self._loss(view, cut, batch))
             if batch is batches[-1]:
                 torch.autograd.backward(messages, cut.grad)
-            self._descend(rate, WEIGHT_DECAY * self._restraint, private=False)
-            self._descend(rate * PRIVATE_RATE_FACTOR, WEIGHT_DECAY, private=True)
+            for descent, names in self._groups.items():
+                self._descend(rate, descent, names)
 
     def _loss(self, view: View, messages: Tensor, queries: Ints) -> Tensor:
         p, ranked = self.parameters, min(len(queries), self.link_queries) if self.learns_links else 0
@@ -98,7 +121,9 @@ class Trainer:
         total = messages.new_zeros(())
         for part, per_pool in ((queries[:ranked], NEGATIVES_PER_POOL), (queries[ranked:], 0)):
             if len(part):
-                batch = make_batch(self.split, view, part, per_pool, p["path.steps"].shape[1], self.random)
+                batch = make_batch(
+                    self.split, view, part, per_pool, p["path.steps"].shape[1], self.random, self.pair_weights
+                )
                 kept = self.random.random(len(batch.pairs.path_scale), np.float32) >= dropout
                 batch.pairs.path_scale.mul_(tensor(kept) / (1 - dropout))
                 loss = losses(p, messages, batch, blend)
@@ -120,9 +145,9 @@ class Trainer:
         return self.random.permutation(queries.reshape(-1, 3))
 
     @torch.no_grad()
-    def _descend(self, rate: float, decay: float, private: bool) -> None:
+    def _descend(self, rate: float, descent: Descent, group: list[str]) -> None:
         p = self.parameters
-        names = [name for name in p if name.startswith(PRIVATE) == private and p[name].grad is not None]
+        names = [name for name in group if p[name].grad is not None]
         if not names:
             return
         gradients = [gradient for name in names if (gradient := p[name].grad) is not None]
@@ -131,7 +156,8 @@ class Trainer:
         adamw(
             [p[name] for name in names], gradients, means, squares, [], counts,
             fused=True, amsgrad=False, maximize=False,
-            beta1=0.8, beta2=0.98, eps=1e-8, lr=rate, weight_decay=decay,
+            beta1=0.8, beta2=0.98, eps=descent.epsilon,
+            lr=rate * descent.rate_factor, weight_decay=descent.weight_decay,
         )  # fmt: skip
         for name in names:
             p[name].grad = None

@@ -1,6 +1,5 @@
 """How well parameters do on a member's validation links."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +8,15 @@ import torch
 from fedkg.model.completion.evaluation import Ranking, at_most, link_ranks, relation_ranks
 from fedkg.model.completion.scoring import Scorer
 from fedkg.model.interface import Accuracy
-from fedkg.model.network.compiled import Floats
+from fedkg.model.network.compiled import Floats, Ints
 from fedkg.model.network.features import Parameters, graph_features
-from fedkg.model.network.indexed import LinkSet, both_ways
+from fedkg.model.network.indexed import both_ways
 from fedkg.model.network.layers import pass_messages
 from fedkg.model.training.holdout import Split
 from fedkg.model.training.objective import Losses, losses, make_batch
 
 RANKED_PAIRS = 500_000
+FEWEST_RANKED = 40
 RUINOUS_LOSS = 1e9
 """Stands for a loss that overflowed."""
 
@@ -53,13 +53,19 @@ class Validator:
         return (found.relation + found.link).nan_to_num(RUINOUS_LOSS, RUINOUS_LOSS).cpu().numpy()
 
     def accuracy(self, parameters: Parameters) -> Accuracy:
-        scorer = Scorer(parameters, self._split.graph, self._split.view)
-        ranked = at_most(self._links, max(20, RANKED_PAIRS // (2 * self._split.graph.size)))
-        return Accuracy(
-            relation_mrr=Ranking.of(relation_ranks(scorer, self._links, self._true)).mrr,
-            link_mrr=Ranking.of(link_ranks(scorer, ranked, self._true)).mrr,
-        )
+        return accuracy_of(*rank(self._split, parameters, rankable(self._split, self._links)))
 
-    @cached_property
-    def _true(self) -> LinkSet:
-        return LinkSet(self._split.graph, np.concatenate((self._split.links, self._split.valid)))
+
+def rankable(split: Split, links: Ints) -> Ints:
+    """As many as can be ranked against every entity in a moment."""
+    return at_most(links, max(FEWEST_RANKED, RANKED_PAIRS // (2 * split.graph.size)))
+
+
+def rank(split: Split, parameters: Parameters, links: Ints) -> tuple[np.ndarray, np.ndarray]:
+    """Each link's rank among relations, and its two ranks among entities."""
+    scorer = Scorer(parameters, split.graph, split.view)
+    return relation_ranks(scorer, links, split.true), link_ranks(scorer, links, split.true)
+
+
+def accuracy_of(by_relation: np.ndarray, by_entity: np.ndarray) -> Accuracy:
+    return Accuracy(Ranking.of(by_relation).mrr, Ranking.of(by_entity).mrr)
