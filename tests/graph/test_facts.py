@@ -2,10 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fedkg.errors import InputError
 from fedkg.graph.core import Item
 from fedkg.graph.levels import level_of
+from fedkg.graph.options import ReadOptions
 from fedkg.graph.read import read_graph
-from tests.graph.helpers import quick, write
+from tests.graph.helpers import fedkg, quick, write
 
 LEVELS = {
     "Grade 3": 3,
@@ -58,3 +60,37 @@ def test_items_describe_a_folders_entities(tmp_path, links):
     graph = read_graph(str(tmp_path))
     assert graph.items == {"a": Item("Of things", "idea", 3), "c": Item(level=0)}
     assert (graph.triples, graph.labels, graph.unlinked) == ((("a", "r", "b"),), {"a": "Sets"}, ("c",))
+
+
+def test_a_table_describes_its_items_and_inspect_says_how(tmp_path):
+    text = ("code,title,Summary,Kind,Year,Term,Room,prerequisites\n"
+    "A1,Sets,<p>Of things</p>,core,1,2,4,\nA2,Maps,,,2,1,5,A1\n")
+    path = write(tmp_path, "graph.csv", text)
+    assert read_graph(path).items == {"A1": Item("Of things", "core", 1.25), "A2": Item(level=2)}
+    report = fedkg("inspect", path).stdout
+    assert "description: Summary; type: Kind; level: Year, Term; not used: Room" in report
+    assert "Levels: 2, from 1.25 to 2" in report
+    named = ReadOptions(level="Room", type="none")
+    assert read_graph(path, named).items == {"A1": Item("Of things", level=4), "A2": Item(level=5)}
+
+
+def test_a_level_that_is_not_understood_is_reported(tmp_path):
+    text = "id,level,parent\na,U,\nb,G,a\n"
+    assert "level holds no grades" in read_graph(write(tmp_path, "graph.csv", text)).notes[0]
+
+
+def test_a_table_of_links_describes_both_ends(tmp_path):
+    text = "source,source_type,relation,target,target_type\na,quiz,tests,b,idea\n"
+    assert read_graph(write(tmp_path, "graph.csv", text)).items == {
+        "a": Item(type="quiz"),
+        "b": Item(type="idea"),
+    }
+
+
+def test_flags_name_the_columns_of_items_beside_a_split(tmp_path):
+    write(tmp_path, "train.tsv", "a\tr\tb\n")
+    write(tmp_path, "valid.tsv", "b\tr\ta\n")
+    write(tmp_path, "items.tsv", "id\tKlasse\na\t3\n")
+    assert read_graph(tmp_path, ReadOptions(level="Klasse")).items == {"a": Item(level=3)}
+    with pytest.raises(InputError, match="no column Stufe"):
+        read_graph(tmp_path, ReadOptions(level="Stufe"))

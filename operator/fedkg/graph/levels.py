@@ -40,7 +40,7 @@ _SEASONS |= dict(zip("冬春夏秋", _SEASONS.values(), strict=False))
 _NUMBER = r"\d+(?:\.\d+)?"
 _TERM = re.compile(
     r"(?<![a-z])(?:term|semester|sem|quarter|trimester|[stq]) ?(\d)\b"
-    r"|(\d)(?:st|nd|rd|th)? ?(?:term|semester|学期)"
+    r"|(\d)(?:st|nd|rd|th)? ?(?:term|semester|学期)(?! ?\d)"
 )
 _CALENDAR_YEAR = 1900
 

@@ -21,7 +21,7 @@ from fedkg.graph.folders import files_of, passed_over
 from fedkg.graph.folders import find_members as find_members
 from fedkg.graph.options import ReadOptions, Unclear, saved_options
 from fedkg.graph.reading import UNNAMED_RELATION, Link, Reading, Source, merged, some
-from fedkg.graph.sources import open_items, open_sources
+from fedkg.graph.sources import open_sources
 from fedkg.graph.text import fold
 
 
@@ -100,16 +100,9 @@ def _read_checked(path: Path, options: ReadOptions) -> Contents:
     if not files:
         cause = f"{path}: no graph file in this folder. Add one, such as a .csv, .tsv or .xlsx."
         raise InputError("\n".join([cause, *passed_over(path)]))
-    described = [
-        source
-        for file in files_of(path, "items")
-        if file not in files
-        for source in open_items(file, options)
-    ]
-    # The columns of descriptions, types and levels that a mapping names may all be in items.*.
-    own = options.model_copy(update=dict.fromkeys(("label", *Item._fields))) if described else options
-    sources, notes = open_sources(files, own)
-    contents = _read(path, [*described, *sources], [*passed_over(path), *notes], options)
+    items = [file for file in files_of(path, "items") if file not in files]
+    sources, notes = open_sources(files, options, items)
+    contents = _read(path, sources, [*passed_over(path), *notes], options)
     if not contents.uses:
         found = [f"{reading.place}: {reading.layout}" for reading in contents.readings]
         cure = "Add some, or give a mapping that names the columns which hold them."

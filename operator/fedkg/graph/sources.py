@@ -9,7 +9,7 @@ from fedkg.graph import limits
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.reading import Source
 from fedkg.graph.tables.delimited import DelimitedTable
-from fedkg.graph.tables.layout import described_items, lay_out
+from fedkg.graph.tables.layout import described_items, lay_out, require_columns
 from fedkg.graph.tables.table import Table
 
 _DELIMITED = {".csv", ".tsv", ".tab", ".txt"}
@@ -24,27 +24,27 @@ SUFFIXES = (_DELIMITED | _WORKBOOKS | _DOCUMENTS | _TO_SAVE_AGAIN) - {".docx", "
 _TURTLE_START = re.compile(rb"(\xef\xbb\xbf)?\s*(#|@prefix|@base|prefix\s|base\s)", re.IGNORECASE)
 
 
-def open_sources(files: Sequence[Path], options: ReadOptions) -> tuple[list[Source], list[str]]:
-    """The sources, and notes on what was passed over."""
-    documents = [_open_document(path, options) for path in files if path.suffix.lower() in _DOCUMENTS]
-    tables = [
-        table for path in files if path.suffix.lower() not in _DOCUMENTS for table in _tables(path, options)
-    ]
+def open_sources(
+    files: Sequence[Path], options: ReadOptions, items: Sequence[Path] = ()
+) -> tuple[list[Source], list[str]]:
+    """The sources, and notes on what was passed over. `items` only describe entities, and come first."""
+    documents = [_open_document(path, options) for path in (*items, *files) if _is_document(path)]
+    tables = [table for path in files if not _is_document(path) for table in _tables(path, options)]
+    whole = options.model_copy(update={"sheet": None})
+    described = [table for path in items if not _is_document(path) for table in _tables(path, whole)]
+    require_columns([*tables, *described], options)
+    listings = [described_items(table, options) for table in described if any(table.rows())]
     layouts, notes = lay_out(tables, options, alone=not documents)
     for layout in layouts:
         if len(files) > 1 and {"rank", "probability", "evidence"} <= set(layout.header.keys):
             raise InputError(
                 f"{layout.path}: holds suggestions, not links. Move it out of the graph's folder."
             )
-    return [*layouts, *documents], notes
+    return [*listings, *layouts, *documents], notes
 
 
-def open_items(path: Path, options: ReadOptions) -> list[Source]:
-    """A folder's `items.*`."""
-    if path.suffix.lower() in _DOCUMENTS:
-        return [_open_document(path, options)]
-    tables = _tables(path, options.model_copy(update={"sheet": None}))
-    return [described_items(table, options) for table in tables if any(cells for _, cells in table.rows())]
+def _is_document(path: Path) -> bool:
+    return path.suffix.lower() in _DOCUMENTS
 
 
 def _tables(path: Path, options: ReadOptions) -> Sequence[Table]:

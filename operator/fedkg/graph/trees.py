@@ -1,7 +1,7 @@
 """Outlines, whose items are known by their place under others."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from fedkg.graph.reading import Reading
 from fedkg.graph.text import caption
@@ -11,7 +11,9 @@ Branch = tuple[str, ...]
 """The names from the top of an outline down to one item."""
 
 
-def add_tree(reading: Reading, branches: Iterable[Branch]) -> dict[Branch, str]:
+def add_tree(
+    reading: Reading, branches: Iterable[Branch], ids: Mapping[Branch, str] | None = None
+) -> dict[Branch, str]:
     """Add the items and their links upward. Namesakes are told apart by what is above: "Sets / Summary"."""
     depths = {branch[:end]: 1 for branch in branches for end in range(1, len(branch) + 1)}
     while True:
@@ -21,6 +23,7 @@ def add_tree(reading: Reading, branches: Iterable[Branch]) -> dict[Branch, str]:
             break
         depths |= {branch: depths[branch] + 1 for branch in alike}
     entities = {branch: " / ".join(branch[-depth:]) for branch, depth in depths.items()}
+    entities |= ids or {}
     for branch, entity in entities.items():
         reading.items[entity] = caption(branch[-1])
         if len(branch) > 1:

@@ -23,7 +23,7 @@ LABEL = (
 )
 FACTS = {
     "description": (
-        f"{ITEM}?(description|desc|descr|definition|summary|描述|说明|简介|定义|释义)",
+        f"({ITEM}|short|long|brief)?(description|desc|descr|definition|summary|描述|说明|简介|定义|释义)",
         f"{ITEM}?(content|abstract|overview|内容)|fullstatement|(learning|teaching)?objectives?|教学目标",
     ),
     "type": (f":label|labels|({ITEM}|object|cfitem)?(type|kind|类型)", f"{ITEM}?(category|分类|类别)"),
@@ -87,7 +87,7 @@ NUMBERED_TIER = (
 )
 TIER = (
     "(sub){0,2}(subject|course|area|domain|strand|cluster|theme|module|unit|chapter|section|topic|lesson"
-    "|exercise|concept|skill|standard|category|knowledgepoint)(name|title)?"
+    "|indicator|exercise|concept|skill|standard|category|knowledgepoint)(name|title)?"
     "|(学科|课程|领域|模块|篇|单元|章|节|章节|小节|主题|子?知识点|知识单元|知识领域|考点)(名称)?"
 )
 

@@ -20,12 +20,14 @@ _FILLER = re.compile(
     r"^(?:(?:prior|previous|successful|satisfactory|a|basic|working|some) )*"
     r"(?:(?:completion|knowledge|understanding|one) of|familiarity with|(?:must have )?(?:completed|passed)) "
     r"|^(?:建议|需要?|要求|应)?(?:已?(?:学过|修完|修读|学习|掌握|完成)|先修|具备)"
-    r"| (?:is |are )?(?:required|recommended|with a (?:minimum )?grade.*)$|(?:相关)?(?:课程|基础?知识)$",
+    r"| (?:is |are )?(?:required|recommended|with a (?:minimum )?grade.*)$"
+    r"|的?(?:相关)?(?:课程|基础知识|基本知识|知识|基础)$",
     re.IGNORECASE,
 )
 _CONDITION = re.compile(
     r"\b(?:consent|permission|approval|standing|equivalents?|instructor|placement|admission|enrol+ment|none"
-    r"|concurrent(?:ly)?|recommended|required|experience|familiarity|knowledge of|credits)\b"
+    r"|concurrent(?:ly)?|recommended|required|experience|familiarity|knowledge of|credits"
+    r"|complet(?:ed|ion)|must|should)\b"
     r"|同意|许可|具备|[.。]$",
     re.IGNORECASE,
 )
@@ -40,6 +42,7 @@ _CLAUSE = re.compile(
 _NO_NUMBERS = {"0", "0.0", "-1"}
 """What databases write for no id."""
 _LONGEST_NAME = 120
+_MOST_WORDS = 8
 
 
 class Kind(Enum):
@@ -147,7 +150,12 @@ class Catalogue:
 
     def _find_within(self, name: str, subjects: list[str]) -> Mention | None:
         found = next(filter(None, (self.find(f"{each} {name}") for each in subjects)), None) if name else None
-        if not found and (found := self.find(name)) and found.kind == Kind.ID and (code := CODE.match(name)):
+        if (
+            not found
+            and (found := self.find(name))
+            and found.kind == Kind.ID
+            and (code := CODE.search(name.strip(" ()[].")))
+        ):
             subjects[:] = [code["subject"]] if self.codes.are_usual else subjects
         return found
 
@@ -159,12 +167,28 @@ class Catalogue:
             subject = self.codes.subject_ending(phrase) if f"{phrase}/" in part and not found else ""
             earlier = [*earlier, subject] if subject else []
             if not found and phrase != subject and not is_nothing(phrase):
-                found = [Mention(phrase, Kind.PROSE)]
+                found = [*(self._titles_in(phrase) if is_prose(part) else ()), Mention(phrase, Kind.PROSE)]
             mentions += found
         if any(mention.kind != Kind.PROSE for mention in mentions) or not mentions:
             return mentions
         name = part[1:].partition("》")[0] if part.startswith("《") else part
         return [Mention(name, Kind.PROSE if is_prose(name) else Kind.NAME)]
+
+    def _titles_in(self, sentence: str) -> Iterator[Mention]:
+        """Names in capitals that stand whole among small words: "French II", but not in "AP French II"."""
+        words = sentence.split()
+        is_small = [True, *(word.islower() for word in words), True]
+        start = 0
+        while start < len(words):
+            ends = (
+                range(min(len(words), start + _MOST_WORDS), start, -1)
+                if is_small[start] > is_small[start + 1]
+                else ()
+            )
+            spans = ((end, self.find(" ".join(words[start:end]))) for end in ends if is_small[end + 1])
+            start, found = next(((end, each) for end, each in spans if each), (start + 1, None))
+            if found and (self.named or found.kind == Kind.LABEL):
+                yield found
 
     def _in_phrase(self, phrase: str, subjects: list[str], earlier: list[str]) -> Iterator[Mention]:
         if not earlier and (

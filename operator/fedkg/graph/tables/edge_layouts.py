@@ -50,6 +50,11 @@ def _called_ends(header: Header, listed: Set[str]) -> Iterator[tuple[End, End]]:
         gaps = min(len(header.values(end.column)) for end in (head, tail)) < 0.9 * len(header.sample)
         if not (gaps and header.says(tail.column, f"({words.PARENT}).*") and len(header.used) > 2):
             yield head, tail
+    for head_word, tail_word in (("source", "target"), ("from", "to"), ("head", "tail")):
+        for column in header.matching(f"{head_word}.+"):
+            twin = tail_word + header.keys[column].removeprefix(head_word)
+            if twin in header.keys and not header.says(column, ".*(date|time|year|type|url)"):
+                yield End(column), End(header.keys.index(twin))
 
 
 def _end(header: Header, word: str, listed: Set[str]) -> End | None:
@@ -114,6 +119,13 @@ def bare_edges(header: Header) -> EdgeTable | None:
     ):
         return EdgeTable(header, End(first), None, End(middle), only=last)
     if has_header or _are_names(header, middle, (first, last), called=False):
+        return None
+    # Between a code and its name, a figure is its credits.
+    if (
+        _holds_figures(header, middle)
+        and not _holds_figures(header, first)
+        and not _overlapping(header, (first, last))
+    ):
         return None
     return EdgeTable(header, End(first), middle, End(last))
 

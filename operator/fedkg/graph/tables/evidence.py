@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, groupby
 from statistics import median
@@ -13,6 +13,7 @@ from fedkg.graph.tables.catalogue import Catalogue, Kind
 from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.items import LinkColumn, scope_of
 from fedkg.graph.tables.keys import Key, merged_share
+from fedkg.graph.tables.link_columns import name_column
 from fedkg.graph.tables.lists import is_nothing
 from fedkg.graph.tables.table import filled
 
@@ -40,6 +41,7 @@ class Fit:
     sure: int = 0
     """Those, and cells with a listed code among words. A name may stand among words by chance."""
     lists: int = 0
+    named: set[str] = field(default_factory=set)
     own: int = 0
     """Cells that name their own row."""
 
@@ -50,7 +52,9 @@ class Fit:
     @property
     def speaks_for_itself(self) -> bool:
         """Enough to make it a column of links, whatever its header."""
-        return self.sure >= max(2, 0.6 * (self.cells - self.shaped), 2 * self.own, 0.3 * self.cells)
+        return len(self.named) > 1 and self.sure >= max(
+            0.6 * (self.cells - self.shaped), 2 * self.own, 0.3 * self.cells
+        )
 
 
 class Evidence:
@@ -92,6 +96,8 @@ class Evidence:
         """A column that is called a name and tells rows apart. Else the words right after a code."""
         free = [at for at in self.used if at not in (*key.columns, *taken) and self._holds_words(at)]
         named = [at for at in self.header.matching(*words.LABEL) if at in free]
+        if (own := name_column(self.header, key.columns[-1])) in free and own is not None:
+            return own
         if named:
             most = max(self.distinct(Key((at,))) for at in named)
             best = next(at for at in named if self.distinct(Key((at,))) >= most / 2)
@@ -116,7 +122,7 @@ class Evidence:
         columns = [
             at for at in columns if sum(map(bool, self.texts(at))) > len(self.rows) / 2 or at in called
         ]
-        varied = [at for at in columns if len(set(self.texts(at))) > min(1, len(self.rows) - 1)]
+        varied = [at for at in columns if len(set(self.texts(at))) > 1 or at in called or len(columns) == 1]
         singles = [Key((at,)) for at in varied[:_MOST_KEYS]]
         pairs = [pair for key in singles for pair in self._pairs(key, columns, taken)]
         return singles + pairs[:_MOST_KEYS]
@@ -127,6 +133,8 @@ class Evidence:
         if not numbers and self.merged(key, taken) <= MOST_MERGED:
             return
         for scope in sorted(columns, key=lambda at: abs(at - column + 0.5)):
+            if scope > column and scope + 1 in taken and len(columns) > 2 and column > min(columns):
+                continue  # The subject of a prerequisite, not of the row.
             values = self.texts(scope)
             subjects = (
                 numbers and abs(scope - column) <= 3 and self._mostly(scope, re.compile(r"[A-Za-z& ]{1,12}"))
@@ -164,6 +172,7 @@ class Evidence:
                 is_pure = not kinds & {Kind.NAME, Kind.PROSE}
                 fit.pure += is_pure
                 fit.sure += is_pure or not (known.named or known.numbered)
+                fit.named |= listed
             elif Kind.UNLISTED_ID in kinds:
                 fit.shaped += 1
             elif not listed:

@@ -16,6 +16,7 @@ from fedkg.graph.text import clean, fold, shape
 ENOUGH_TO_JUDGE = 8
 _SAMPLE_ROWS = 2000
 _HEADER_ROWS = 30
+_FIELD = re.compile(r"\w+(_(?i:id|code|name|title)|[a-z](Id|ID|Code|Name))s?")
 _NEO4J_ID = re.compile(r"[^:]*:((?:start_|end_)?id)(?:\((.*)\))?(?:\{.*\})?", re.IGNORECASE)
 _NEO4J_TYPE = re.compile(r"(?<=.):(string|int|long|float|double|boolean)(\[\])?$", re.IGNORECASE)
 
@@ -175,7 +176,10 @@ def _of_known_words(rows: Sequence[Header]) -> Iterator[tuple[int, Header]]:
         fresh = [column for column in columns if not header.recurs(column)]
         relation = header.find(*words.RELATION) in fresh
         if relation or len(fresh) > 2 or fresh == columns:
-            known = sum(words.is_known(header.keys[column]) for column in (columns if relation else fresh))
+            known = sum(
+                words.is_known(header.keys[at]) or bool(_FIELD.fullmatch(header.names[at]))
+                for at in (columns if relation else fresh)
+            )
             beyond_chance = header.sample and (len(columns) > 3 or relation) and known > len(columns) / 2
             if known > 1 and (len(columns) > widest or beyond_chance):
                 yield known, header

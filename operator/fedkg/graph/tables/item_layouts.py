@@ -23,9 +23,25 @@ _MARK = re.compile(r"pre-?req\w*(\(s\))?\.? ?:|先修课程?[:：]", re.IGNORECA
 def outline_table(header: Header, tiers: Sequence[int], options: ReadOptions) -> ItemTable:
     named = [column for reference in options.links for column in header.columns(reference)]
     columns = [column for column in named or called_links(header) if column not in tiers]
-    links = [replace(link, open=True) for at in columns for link in link_columns(header, at, outline=True)]
+    evidence = Evidence(header, frozenset())
+    links = [link for at in columns for link in link_columns(header, at, outline=True)]
+    codes = [Key((at,)) for at in header.matching(*words.ID, ".+id") if at not in (*tiers, *columns)]
+    codes = [key for key in codes if evidence.distinct(key) > _NEAR]
+    # A row's number is its id only if links refer to it.
+    referred = [key for key in codes if any(evidence.fit(key, link).listed for link in links)]
+    id_ = next(
+        (
+            key.columns[0]
+            for key in [*referred, *codes]
+            if key in referred or not evidence.catalogue(key).numbered
+        ),
+        None,
+    )
+    links = [
+        replace(link, open=id_ is None, kind=other_kind(header, link.column, tiers[-1])) for link in links
+    ]
     facts = find_facts(header, options, [*tiers, *columns])
-    return ItemTable(header, Outline(tuple(tiers)), (), tuple(links), facts, "an outline")
+    return ItemTable(header, Outline(tuple(tiers), id=id_), (), tuple(links), facts, "an outline")
 
 
 def find_items(
@@ -115,6 +131,8 @@ class _Search:
         found = {
             link: fit for link, fit in fits.items() if fit.speaks_for_itself and link.column not in described
         }
+        if found and not any(header.cells):
+            found |= {link: fit for link, fit in fits.items() if fit.pure == fit.cells > 0}
         if not any(link.relation == PREREQUISITE for link in self.called):
             for column in columns:
                 if sum(1 for text in evidence.texts(column) if _MARK.search(text)) > 1:

@@ -124,6 +124,8 @@ class ItemTable:
             "links": links,
             **self.facts.columns,
         }
+        if isinstance(self.key, Outline) and self.key.id is not None:
+            roles["id"] = [self.key.id]
         extras = [each for link in self.links for each in (link.tally, link.scope, link.label, link.role)]
         extras += [self.only, *(column for link in self.links if link.by for column in link.by.columns)]
         layout = header.describe(

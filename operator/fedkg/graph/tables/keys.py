@@ -10,6 +10,7 @@ from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.table import Row
 from fedkg.graph.text import caption
 
+_NO_ID = re.compile(r"n/a|tb[ad]|[-–—?]+|无|待定", re.IGNORECASE)
 _TOTALS = {"total", "totals", "grand total", "sum", "合计", "总计"}
 
 
@@ -34,8 +35,11 @@ class Key:
             reading.skip(rows.pop()[0], "a row of totals")
         text = header.table.text
         for number, cells in rows:
-            if name := self.spelling(header, cells):
-                shown = " ".join(filter(None, (text(caption(cells[column])) for column in label)))
+            name = self.spelling(header, cells)
+            shown = " ".join(filter(None, (text(caption(cells[column])) for column in label)))
+            if name and shown and _NO_ID.fullmatch(name):
+                name = shown
+            if name:
                 reading.add_item(number, self.space + name, shown)
                 yield self.space + name, (number, cells)
             else:

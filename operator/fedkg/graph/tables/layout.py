@@ -35,7 +35,6 @@ _ITEM_OPTIONS = ("label", *words.FACTS)
 
 def lay_out(tables: Sequence[Table], options: ReadOptions, *, alone: bool) -> tuple[list[Layout], list[str]]:
     """The tables of one graph, and a note on each that is no part of it. `alone`: it has no other files."""
-    _require_columns(tables, options)
     tops = {table: _fitted(table, options) for table in tables}
     with_content = {table.path for table, (headers, _) in tops.items() if headers}
     if empty := next((table for table in tables if table.path not in with_content), None):
@@ -95,7 +94,7 @@ def _fitted(table: Table, options: ReadOptions) -> tuple[list[Header], ReadOptio
     return headers, own
 
 
-def _require_columns(tables: Sequence[Table], options: ReadOptions) -> None:
+def require_columns(tables: Sequence[Table], options: ReadOptions) -> None:
     for reference in _references(options, _LINK_OPTIONS + _ITEM_OPTIONS) if tables else ():
         if not any(each.columns(reference) for table in tables for each in find_headers(table, [reference])):
             headers = [header for table in tables for header in find_headers(table)]

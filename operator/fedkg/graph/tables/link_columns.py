@@ -13,7 +13,7 @@ from fedkg.graph.tables.table import is_flag
 FOREIGN_ID = re.compile(r"(.+?)(?:[\s_\-]+[iI][dD][sS]?|(?<=[a-z])I[dD]s?|编号)")
 _ROLE = re.compile(r"(pre|co|anti)-?req\w*", re.IGNORECASE)
 _IN_TEMPLATES = {
-    "前置.*": (PREREQUISITE, True),
+    "(前置|先修|先决|前驱|前序).*": (PREREQUISITE, True),
     "后置.*|后续.*|后继.*": (PREREQUISITE, False),
     "关联(知识点|节点)?|相关知识点": ("related_to", False),
 }

@@ -18,6 +18,8 @@ from fedkg.graph.trees import Branch, add_tree
 class Outline(Key):
     """A row's item is its deepest name. Empty cells to the left of a name repeat the row above."""
 
+    id: int | None = None
+
     def items(
         self, header: Header, rows: list[Row], label: Sequence[int], reading: Reading
     ) -> Iterator[tuple[str, Row]]:
@@ -31,7 +33,12 @@ class Outline(Key):
             first = next(tier for tier, name in enumerate(names) if name)
             above = (above + [""] * first)[:first] + names[first:]
             placed.append((tuple(filter(None, above)), (number, cells)))
-        entities = add_tree(reading, [branch for branch, _ in placed])
+        ids = (
+            {} if self.id is None else {branch: header.table.text(row[1][self.id]) for branch, row in placed}
+        )
+        entities = add_tree(
+            reading, [branch for branch, _ in placed], {at: id_ for at, id_ in ids.items() if id_}
+        )
         return ((entities[branch], row) for branch, row in placed)
 
 
@@ -50,6 +57,15 @@ def evident_tiers(header: Header) -> tuple[int, ...]:
 def nested_tiers(header: Header) -> tuple[int, ...]:
     """Columns of names that each divide the one before, in a table that has no other links."""
     named = sorted(at for at in header.matching(words.TIER) if at in header.used and _holds_names(header, at))
+    chain: list[int] = []
+    for column in header.matching(f".*({words.TIER}).*"):
+        is_tier = not header.says(
+            column, *words.FACTS["description"], *words.FACTS["type"], words.LINK, ".*(id|code)"
+        )
+        if is_tier and _holds_names(header, column) and (not chain or _nest(header, [chain[-1], column])):
+            chain.append(column)
+    if len(chain) > max(2, len(named)):
+        return tuple(chain)
     for tiers in (named, sorted(named, key=lambda at: len(set(header.values(at))))):
         if len(tiers) > 1 and _nest(header, tiers):
             return tuple(tiers)
@@ -71,6 +87,8 @@ def _holds_names(header: Header, column: int) -> bool:
 
 
 def _is_staggered(header: Header, columns: Sequence[int]) -> bool:
+    if sum(len(header.values(column)) for column in columns) > 1.2 * len(header.sample):
+        return False
     rows = _cells(header, columns)
     if (
         len(rows) < max(3, 0.9 * len(header.sample))
