@@ -63,8 +63,10 @@ def test_items_describe_a_folders_entities(tmp_path, links):
 
 
 def test_a_table_describes_its_items_and_inspect_says_how(tmp_path):
-    text = ("code,title,Summary,Kind,Year,Term,Room,prerequisites\n"
-    "A1,Sets,<p>Of things</p>,core,1,2,4,\nA2,Maps,,,2,1,5,A1\n")
+    text = (
+        "code,title,Summary,Kind,Year,Term,Room,prerequisites\n"
+        "A1,Sets,<p>Of things</p>,core,1,2,4,\nA2,Maps,,,2,1,5,A1\n"
+    )
     path = write(tmp_path, "graph.csv", text)
     assert read_graph(path).items == {"A1": Item("Of things", "core", 1.25), "A2": Item(level=2)}
     report = fedkg("inspect", path).stdout

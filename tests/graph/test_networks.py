@@ -94,7 +94,8 @@ def xmind(folder, part, text):
 def test_xmind_8(tmp_path):
     text = """<xmap-content xmlns="urn:xmind:xmap:xmlns:content:2.0"><sheet><topic id="r"><title>Maths</title>
       <children><topics type="attached"><topic id="a"><title>Sets</title>
-      <notes><plain>Of things</plain></notes></topic><topic id="b"><title>Maps</title></topic></topics></children></topic><relationships>
+      <notes><plain>Of things</plain></notes></topic>
+      <topic id="b"><title>Maps</title></topic></topics></children></topic><relationships>
       <relationship end1="a" end2="b"><title>before</title></relationship>
       </relationships></sheet></xmap-content>"""
     graph = read_graph(xmind(tmp_path, "content.xml", text))

@@ -9,7 +9,7 @@ from fedkg.graph.core import Triple
 from fedkg.simulate import attacks
 from fedkg.simulate.attacks import Attack, Backdoor
 from fedkg.simulate.rehearsal import parse_hostile
-from fedkg.simulate.run import simulate
+from fedkg.simulate.run import NoGlobalModel, simulate
 from tests.chaincode.rules.driver import codes
 from tests.doubles import QuickLearner
 from tests.model.graphs import curriculum
@@ -49,9 +49,10 @@ def test_the_summary_names_abandoned_rounds_and_later_attempts(tmp_path, capsys)
         write_members(tmp_path / "members", NAMES) / "federation.yaml", NAMES, maxRounds=1, enoughUpdates=4
     )
     hostile = parse_hostile(["east=Inner-Product"])
-    result = rehearse(tmp_path, hostile)
-    print_result(result, tmp_path)
-    print_rehearsal(result, hostile)
+    with pytest.raises(NoGlobalModel) as failure:
+        rehearse(tmp_path, hostile)
+    print_result(failure.value.result, tmp_path)
+    print_rehearsal(failure.value.result, hostile)
     printed = capsys.readouterr().out
     assert "Round 1 was abandoned: too few updates passed." in printed
     assert "Round 1, attempt 3, harmful" in printed

@@ -67,19 +67,23 @@ def simulate(
     from fedkg.simulate.rehearsal import parse_hostile
 
     attacks = parse_hostile(hostile or ())
-    with progress_bars() as progress:
-        result = run.simulate(
-            members,
-            out,
-            seed,
-            manifest,
-            progress,
-            workers=workers,
-            hostile=attacks,
-            epsilon=epsilon,
-            sharing=sharing.value if sharing else None,
-            encoder=encoder,
-        )
+    try:
+        with progress_bars() as progress:
+            result = run.simulate(
+                members,
+                out,
+                seed,
+                manifest,
+                progress,
+                workers=workers,
+                hostile=attacks,
+                epsilon=epsilon,
+                sharing=sharing.value if sharing else None,
+                encoder=encoder,
+            )
+    except run.NoGlobalModel as failure:
+        print_rehearsal(failure.result, attacks)
+        raise
     print_result(result, out)
     if epsilon is not None:
         print_privacy(epsilon)

@@ -65,6 +65,16 @@ class Simulation:
     members: dict[str, MemberResult]
 
 
+class NoGlobalModel(FedkgError):
+    def __init__(self, result: Simulation, out: Path) -> None:
+        super().__init__(
+            f"No global model was made: too few updates passed in every round. `fedkg status {out}` gives "
+            "the reasons. Check with `fedkg inspect` that each graph is read right, and that all use each "
+            "relation in the same sense."
+        )
+        self.result = result
+
+
 def simulate(
     members: Path | str,
     out: Path | str,
@@ -110,7 +120,7 @@ def simulate(
         plot = Plot(hostile, configs[member], out.absolute(), make_learner)
         learners[member] = partial(HostileLearner, plot)
 
-    if make_learner is graph_learner and model.version > 1 and model.encoder != "none":
+    if make_learner is graph_learner and model.has_encoder:
         # Here the download has a progress bar, and a failure comes before a ledger is founded.
         fetch(model, progress)
 
@@ -123,15 +133,12 @@ def simulate(
             everyone.append((Identity(member, terms, secret), ledger))
         _drive(everyone, pool, terms["rules"]["maxRounds"], progress, hostile)
         rounds = read_rounds(ledger)
-    if all(round_["outcome"] == "abandoned" for round_ in rounds):
-        raise FedkgError(
-            f"No global model was made: in each of {len(rounds)} rounds, too few updates passed. "
-            f"`fedkg status {out}` gives the reasons. Check with `fedkg inspect` that each graph is read "
-            "right, and that all use each relation in the same sense."
-        )
     verdicts = Counter((each["member"], each["accepted"]) for round_ in rounds for each in round_["verdicts"])
     results = {member: _result(member, out / member, verdicts, rounds[-1]) for member in sorted(configs)}
-    return Simulation(rounds[-1]["outcome"] == "converged", rounds, results)
+    result = Simulation(rounds[-1]["outcome"] == "converged", rounds, results)
+    if all(round_["outcome"] == "abandoned" for round_ in rounds):
+        raise NoGlobalModel(result, out)
+    return result
 
 
 def _content(graph: Graph) -> list[object]:

@@ -11,7 +11,7 @@ from fedkg.graph.core import Graph
 from fedkg.graph.names import unmapped_relations
 from fedkg.manifest.document import describe, read_document
 from fedkg.manifest.federation import Federation, FederationSpec
-from fedkg.model.blueprint import ENCODER, ENCODER_REVISION, ModelSettings
+from fedkg.model.blueprint import ModelSettings
 from fedkg.simulate.alignment import require_common_ground, shared_relations
 from fedkg_chaincode.rules.records import Terms
 
@@ -50,15 +50,11 @@ def simulation_spec(
 
 
 def with_model(spec: FederationSpec, sharing: str | None, encoder: str | None) -> FederationSpec:
-    """`encoder` is NAME or NAME@REVISION. Another encoder than the pinned ones starts at its latest."""
     model = spec.model.model_dump(exclude_unset=True)
     if sharing is not None:
         model["sharing"] = sharing
     if encoder is not None:
-        name, _, revision = encoder.partition("@")
-        pinned = {ENCODER: ENCODER_REVISION, spec.model.encoder: spec.model.encoder_revision}
-        name = "none" if name.casefold() == "none" else name
-        model |= {"encoder": name, "encoder_revision": revision or pinned.get(name, "main")}
+        model |= spec.model.encoder_fields(encoder)
     try:
         return spec.model_copy(update={"model": ModelSettings.model_validate(model)})
     except ValidationError as error:
