@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -6,6 +8,8 @@ from typer.testing import CliRunner
 from fedkg.cli import app
 from fedkg.errors import FedkgError, InputError
 from fedkg.model.file import Model
+from fedkg.model.interface import Comparison, RelationGain
+from tests.doubles import QuickLearner
 from tests.setups import Members
 
 
@@ -64,3 +68,16 @@ def test_a_folder_without_a_ledger_is_refused_and_none_is_made(tmp_path):
     with pytest.raises(InputError, match="no ledger here"):
         fedkg("status", tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_members_status_says_whether_joining_was_worth_it(tmp_path, monkeypatch):
+    gain, complete = RelationGain(None, 40, 0.3, 0.5, 0.1, 0.3, "better"), QuickLearner.complete
+    comparison = Comparison((gain,), "joined", learnt=True)
+    monkeypatch.setattr(
+        QuickLearner, "complete", lambda *arguments: replace(complete(*arguments), comparison=comparison)
+    )
+    members = Members(tmp_path, maxRounds=1).play_until("finished")
+    assert "worth it" not in fedkg("status", tmp_path / "north.yaml")
+    members.turn("north")
+    printed = fedkg("status", tmp_path / "north.yaml")
+    assert "All relations: better. MRR 0.30 alone and 0.50 joined, on 40 held-out links" in printed

@@ -37,7 +37,7 @@ class Federation:
     def configure(self, spec, graphs, stores=None):
         self.configs = self.institutions.write_configs(self.folder, self.chaincode, spec, graphs, stores)
 
-    def start(self, rounds, hold=None, stores=None, **rules):
+    def start(self, rounds, hold=None, stores=None, environment=None, **rules):
         """Start members with the quick learner, to run for `rounds` rounds."""
         graph = self.folder / "graph.tsv"
         graph.write_text("fractions\trequires\tdivision\ndivision\trequires\tcounting\n")
@@ -45,8 +45,11 @@ class Federation:
         spec = {"relations": [{"name": "requires"}], "model": {"width": 8}, "rules": rules}
         self.configure(spec, dict.fromkeys(MEMBERS, graph), stores)
         self.hold(hold)
-        for member, config in self.configs.items():
-            self.processes.start_module(member, "tests.servers.member", [config])
+        for member in self.configs:
+            self.start_member(member, environment)
+
+    def start_member(self, member, environment=None):
+        self.processes.start_module(member, "tests.servers.member", [self.configs[member]], environment)
 
     def hold(self, point, members=MEMBERS):
         """Release members from where they are held, and have them stop at `point`. With None, nowhere."""

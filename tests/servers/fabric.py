@@ -66,8 +66,11 @@ class FabricNetwork:
         self._packages[member] = package_id(path)
         return self._packages[member]
 
-    def serve_chaincode(self, member):
-        """Install a chaincode server for a member and run it here. Returns the name of its process."""
+    def serve_chaincode(self, member, release=None):
+        """Install a chaincode server for a member and run it here. Returns the name of its process.
+
+        `release` is the environment in which another release runs.
+        """
         address = f"{HOST}:{free_port()}"
         tls = self.organisations[member].chaincode_tls
         name = f"chaincode.{member}.{address}"
@@ -78,7 +81,7 @@ class FabricNetwork:
             "CHAINCODE_TLS_CERT": tls / "server.crt",
             "CHAINCODE_CLIENT_CA_CERT": tls / "ca.crt",
         }
-        self.processes.start_module(name, "fedkg_chaincode", env=environment)
+        self.processes.start_module(name, "fedkg_chaincode", env=environment | (release or {}))
         self.processes.wait_for_port(name, address)
         return name
 

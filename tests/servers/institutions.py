@@ -49,8 +49,10 @@ class Institutions:
             for each in starting:
                 each.result()
 
-    def serve_chaincode(self):
-        self.chaincode_servers = {member: self.network.serve_chaincode(member) for member in self.members}
+    def serve_chaincode(self, release=None):
+        self.chaincode_servers = {
+            member: self.network.serve_chaincode(member, release) for member in self.members
+        }
 
     def revive(self):
         """Start again any peer, orderer or S3 server that was killed."""

@@ -22,13 +22,20 @@ def shuffled(members: Iterable[str], seed: str) -> list[str]:
 
 
 def elect(
-    standings: dict[str, Standing], number: int, seed: str, last_trainers: Collection[str], rules: Rules
+    standings: dict[str, Standing],
+    number: int,
+    seed: str,
+    last_trainers: Collection[str],
+    rules: Rules,
+    counted_trust: int,
 ) -> Roles:
+    """Only members with `counted_trust` count toward the fewest trainers that a round may have."""
     eligible = shuffled(_eligible(standings, number), seed)
     # The distrusted all train, so trusted members must be spared to outnumber them there.
     spare = sum(1 if standings[member]["trust"] >= SEAT_TRUST else -1 for member in eligible)
     seats = 2 * min(rules["seats"], max(FEWEST_SEATS, spare // MEMBERS_PER_SEAT))
-    committee_trains = len(eligible) - seats < rules["minTrainers"]
+    counted = sum(standings[member]["trust"] >= counted_trust for member in eligible)
+    committee_trains = counted - seats < rules["minTrainers"]
     if committee_trains:
         # A seat then costs no trainer, and a few seats drawn from a few members are easily captured.
         seats = 2 * rules["seats"]
@@ -57,7 +64,7 @@ def elect(
 
 def has_everyone_in_both_roles(terms: Terms) -> bool:
     """Whether the first election seats every member and has it train, whatever the seed."""
-    roles = elect({member: newcomer() for member in terms["members"]}, 1, "", (), terms["rules"])
+    roles = elect({member: newcomer() for member in terms["members"]}, 1, "", (), terms["rules"], 0)
     return len(roles.priority + roles.random) == len(roles.trainers) == len(terms["members"])
 
 

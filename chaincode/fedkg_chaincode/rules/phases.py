@@ -128,17 +128,17 @@ class _PhaseEnd:
         self._judge(ballots)
 
     def _judge(self, ballots: dict[str, Ballot]) -> None:
-        round_, rules = self.round, self.terms["rules"]
+        round_, rules, version = self.round, self.terms["rules"], VERSIONS[self.head["format"]]
         round_["seed"] = digest([round_["seed"], [ballot["salt"] for ballot in ballots.values()]])
         if not round_["trainers"]:
             hold_election(self.records, self.head, self.terms, round_, [])
             return
-        judge(round_, self.head["attempt"], ballots, rules)
+        judge(round_, self.head["attempt"], ballots, rules, version)
         passed = {update["member"] for update in round_["accepted"]}
         retrainers = self._present([trainer for trainer in round_["trainers"] if trainer not in passed])
         seated = committee(round_)
         if len(passed) >= enough_updates(round_, rules):
-            round_["plan"] = VERSIONS[self.head["format"]].plan(round_, rules)
+            round_["plan"] = version.plan(round_, rules)
             drawn = [
                 member for member in shuffled(self.terms["members"], round_["seed"]) if member not in seated
             ]

@@ -33,6 +33,7 @@ SENTENCES: dict[str, str] = {
     "sweeping-ballot": "If its scores were true, {accused} members would be hostile.",
     "far-from-medians": "Its scores lay {distance} from the medians, where {usual} was usual.",
     "false-aggregate": "Its aggregate differs from that of {others} others.",
+    "trust-reset": "{distrusted} members were distrusted, a majority, so all trust starts afresh.",
     "suspended": "Trust fell to {trust}: suspended through round {through}. It comes back at {probation}.",
     "suspended-for-ballots": "Trust fell to {trust} after {spoilt} spoilt ballots in a row: "
     "suspended through round {through}. It comes back at {probation}.",

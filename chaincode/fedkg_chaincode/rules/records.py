@@ -124,7 +124,7 @@ class Standing(TypedDict):
     spoilt_ballots: NotRequired[int]
     """Its latest terms in a row in which it withheld or falsified a ballot, if there are any."""
     norm: NotRequired[int]
-    """Of its latest update that was scored, in a round that had enough."""
+    """Of its latest update that a scorer found sound, in a round that had enough."""
     samples: NotRequired[int]
 
 

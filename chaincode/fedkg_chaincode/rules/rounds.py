@@ -50,7 +50,10 @@ def open_round(records: Records, head: Head, terms: Terms, previous: Round | Non
 def hold_election(
     records: Records, head: Head, terms: Terms, round_: Round, last_trainers: list[str]
 ) -> None:
-    roles = elect(round_["standings"], round_["number"], round_["seed"], set(last_trainers), terms["rules"])
+    standings, counted_trust = round_["standings"], VERSIONS[head["format"]].COUNTED_TRUST
+    roles = elect(
+        standings, round_["number"], round_["seed"], set(last_trainers), terms["rules"], counted_trust
+    )
     round_["priority"], round_["random"], round_["trainers"] = roles
     open_phase(records, head, round_, "train", roles.trainers)
 
@@ -71,16 +74,17 @@ def enough_updates(round_: Round, rules: Rules) -> int:
 
 
 def end_round(records: Records, head: Head, terms: Terms, round_: Round) -> None:
-    rules, model = terms["rules"], round_["model"]
+    rules, model, version = terms["rules"], round_["model"], VERSIONS[head["format"]]
     if model is None:
         round_["outcome"] = "abandoned"
     else:
-        converged = VERSIONS[head["format"]].has_converged(round_, model["change"], rules)
+        converged = version.has_converged(round_, model["change"], rules)
         round_["outcome"] = "converged" if converged else "aggregated"
     seated = set(committee(round_))
     for member, standing in round_["standings"].items():
         standing["terms"] = standing["terms"] + 1 if member in seated else 0
     trust.count_spoilt_ballots(round_)
+    version.pardon(round_)
     trust.suspend_offenders(round_, rules)
 
     if round_["outcome"] == "converged" or round_["number"] >= rules["maxRounds"]:

@@ -1,4 +1,4 @@
-"""The trust table. Trust is earned slowly and lost quickly, in training and in scoring alike."""
+"""The trust table. Trust is earned slowly and lost quickly."""
 
 from fedkg_chaincode.rules.reasons import SENTENCES
 from fedkg_chaincode.rules.records import ONE, Incident, Round, Rules, Standing, committee, decimal

@@ -16,10 +16,9 @@ from fedkg_chaincode.rules.records import (
     decimal,
     median,
 )
+from fedkg_chaincode.rules.versions import Version
 
 WS_RANGE = (ONE // 4, 3 * ONE // 4)
-FREE_DISSENT = ONE // 2
-"""The mean distance from the medians of a scorer that flatly disagrees on a quarter of the updates."""
 
 
 class Tally(NamedTuple):
@@ -33,22 +32,20 @@ class Tally(NamedTuple):
     """Over a third of the votes lie a whole point above as many others."""
 
 
-def judge(round_: Round, attempt: int, ballots: dict[str, Ballot], rules: Rules) -> None:
+def judge(round_: Round, attempt: int, ballots: dict[str, Ballot], rules: Rules, version: Version) -> None:
     tallies = {trainer: _tally(round_, trainer, ballots) for trainer in sorted(round_["submissions"])}
     verdicts = [_verdict(round_, attempt, trainer, tally, ballots) for trainer, tally in tallies.items()]
     round_["verdicts"] += verdicts
     for verdict in verdicts:
         if verdict["accepted"]:
             _accept(round_, verdict)
-    if counted := [tally for tally in tallies.values() if tally]:
-        _move_trust(
-            round_, attempt, [(each, tally) for each in verdicts if (tally := tallies[each["member"]])]
-        )
-        _adapt(round_, counted, rules)
+    if judged := [(each, tally) for each in verdicts if (tally := tallies[each["member"]])]:
+        _move_trust(round_, attempt, judged, version)
+        _adapt(round_, [tally for _, tally in judged], rules)
     round_["submissions"] = {}
 
 
-def _move_trust(round_: Round, attempt: int, judged: list[tuple[Verdict, Tally]]) -> None:
+def _move_trust(round_: Round, attempt: int, judged: list[tuple[Verdict, Tally]], version: Version) -> None:
     if 4 * sum(tally.is_split for _, tally in judged) > len(judged):
         # Nothing shows which camp lies, and a bloc must not vote itself more seats.
         rejected = [each["member"] for each, tally in judged if not each["accepted"] and not tally.is_split]
@@ -57,8 +54,7 @@ def _move_trust(round_: Round, attempt: int, judged: list[tuple[Verdict, Tally]]
         for verdict, _ in judged:
             if verdict["accepted"]:
                 trust.reward(round_, verdict["member"], _merit(verdict))
-        # Before the penalty, so that fair scoring cannot keep a seat for a rejected newcomer.
-        _judge_scorers(round_, [tally for _, tally in judged])
+        version.judge_scorers(round_, [tally.votes for _, tally in judged])
     # A member that trains again is not penalised twice for one round.
     if attempt == 1:
         # The distrusted crowd the trainers' side, so a minority of the members can be two thirds of it.
@@ -147,21 +143,6 @@ def _accept(round_: Round, verdict: Verdict) -> None:
             count=len(round_["accepted"]) + 1,
         )
     )
-
-
-def _judge_scorers(round_: Round, tallies: list[Tally]) -> None:
-    """Honest scorers differ, because their data do. Only distance well beyond the usual one costs trust."""
-    gaps: dict[str, list[int]] = {}
-    for tally in tallies:
-        for scorer, vote in tally.votes.items():
-            gaps.setdefault(scorer, []).append(abs(vote - tally.whole))
-    distances = {scorer: sum(each) // len(each) for scorer, each in sorted(gaps.items())}
-    usual = median(distances.values())
-    for scorer, distance in distances.items():
-        target = max(0, ONE - 2 * max(0, distance - usual - FREE_DISSENT))
-        trust.move_trust(round_, scorer, target)
-        if target < trust.SEAT_TRUST:
-            trust.report(round_, scorer, "far-from-medians", distance=decimal(distance), usual=decimal(usual))
 
 
 def _adapt(round_: Round, tallies: list[Tally], rules: Rules) -> None:

@@ -10,11 +10,23 @@ from typing import Any
 from fedkg_chaincode.rules import keys, shapes, trust
 from fedkg_chaincode.rules.election import has_everyone_in_both_roles
 from fedkg_chaincode.rules.head import has_returned, read_head
-from fedkg_chaincode.rules.records import ONE, Head, Optimiser, Plan, Round, Rules, Terms, median
+from fedkg_chaincode.rules.records import (
+    ONE,
+    Head,
+    Optimiser,
+    Plan,
+    Round,
+    Rules,
+    Terms,
+    majority,
+    median,
+)
 from fedkg_chaincode.rules.state import Records, Refused, canonical, digest
 
 MOST_APPROVALS = 32
 """From a member in one phase, and from anyone else in all. Each can invalidate an `adopt` on Fabric."""
+COUNTED_TRUST = trust.SEAT_TRUST
+"""Or the distrusted could fill the trainers' side while the trusted sit, and too few updates would pass."""
 
 _PROGRESS = shapes.integer(-ONE, ONE)
 RULES = shapes.record(
@@ -74,11 +86,16 @@ def begin(round_: Round, previous: Round | None) -> None:
     round_["optimiser"] = fresh
 
 
+def judge_scorers(round_: Round, tallies: list[dict[str, int]]) -> None:
+    """Only training earns trust. So voting blindly earns nothing, and dissenting from a bloc is free."""
+
+
 def plan(round_: Round, rules: Rules) -> Plan:
-    """Also keeps the figures of each update that the scorers could measure, and applies the reports."""
+    """Also keeps the figures of each update that a scorer found sound, and applies the reports."""
     standings = round_["standings"]
     for member, verdict in {each["member"]: each for each in round_["verdicts"]}.items():
-        if verdict["score"] is not None:
+        # One scorer's copy is enough, or a captured committee could leave only its allies' figures.
+        if len(verdict["addresses"]) > 1:
             standings[member]["norm"] = round_["stated_norms"][member]
             standings[member]["samples"] = round_["stated_samples"][member]
     known = [standing for standing in standings.values() if "norm" in standing]
@@ -103,6 +120,21 @@ def _reduce_on_plateau(round_: Round, rules: Rules) -> int:
             if optimiser["stalled"] > rules["patience"]:
                 optimiser["rate"] = optimiser["rate"] * rules["rateDecay"] // ONE
     return optimiser["rate"]
+
+
+def pardon(round_: Round) -> None:
+    """Or a bloc that captured one committee could keep the others out of every later one."""
+    standings = round_["standings"]
+    if round_["plan"] and not round_["model"]:
+        # Nobody can average a file that a captured committee passed and no store holds.
+        for standing in standings.values():
+            standing["away_since"] = 0
+    distrusted = [member for member, standing in standings.items() if standing["trust"] < trust.SEAT_TRUST]
+    if len(distrusted) >= majority(list(standings)):
+        for member, standing in standings.items():
+            standing.update({"trust": trust.FIRST_TRUST, "suspensions": 0, "suspended_through": 0})
+            if member in distrusted:
+                trust.report(round_, member, "trust-reset", distrusted=len(distrusted))
 
 
 def has_converged(round_: Round, change: int, rules: Rules) -> bool:

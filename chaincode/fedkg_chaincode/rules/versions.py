@@ -12,6 +12,8 @@ class Version(Protocol):
     RULES: Shape
     SUBMISSION: Shape
     BALLOT: Shape
+    COUNTED_TRUST: int
+    """The trust that a member needs to count toward `minTrainers`."""
 
     def keep_proposal(self, records: Records, sender: str, terms: Terms) -> None:
         """Store the terms that `sender` approves."""
@@ -26,8 +28,14 @@ class Version(Protocol):
     def begin(self, round_: Round, previous: Round | None) -> None:
         """Add to a new round's record."""
 
+    def judge_scorers(self, round_: Round, tallies: list[dict[str, int]]) -> None:
+        """Move the scorers' trust, given their votes on each update."""
+
     def plan(self, round_: Round, rules: Rules) -> Plan:
         """How the accepted updates become the global model."""
+
+    def pardon(self, round_: Round) -> None:
+        """At the end of a round, undo what cannot be its members' fault."""
 
     def has_converged(self, round_: Round, change: int, rules: Rules) -> bool: ...
 

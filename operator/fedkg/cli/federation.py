@@ -47,6 +47,7 @@ def run(
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("fedkg").setLevel(logging.INFO)
     run_monitored(settings, metrics_port, metrics_address, json_logs)
+    _print_joining(settings.output)
     if settings.privacy:
         output.print(describe_spending(settings), soft_wrap=True)
     output.print(f"The model, the suggestions and the report are in {settings.output}.", soft_wrap=True)
@@ -67,7 +68,9 @@ def status(source: SourcePath = DEFAULT_CONFIG, number: RoundNumber = None) -> N
         state = describe(view, member)
         output.print(state.summary, soft_wrap=True)
         if member:
-            output.print(describe_privacy(read_document(source, MemberConfig), ledger), soft_wrap=True)
+            config = read_document(source, MemberConfig)
+            output.print(describe_privacy(config, ledger), soft_wrap=True)
+            _print_joining(config.output)
         for name, fields in state.differences.items():
             output.print(f"The terms that {name} approves differ: {'; '.join(fields)}.", soft_wrap=True)
         if number is not None:
@@ -151,6 +154,16 @@ def _existing(number: int, latest: int) -> int:
             f"--round {number}: the federation has reached round {latest}. Ask for no later one."
         )
     return number
+
+
+def _print_joining(folder: Path) -> None:
+    from fedkg.model.interface import describe_comparison
+    from fedkg.tasks.complete import read_receipt
+
+    if (receipt := read_receipt(folder)) and receipt.comparison:
+        output.print(f"Was joining worth it? With the global model of round {receipt.round}:")
+        for line in describe_comparison(receipt.comparison):
+            output.print(f"  {line}", soft_wrap=True)
 
 
 def _print_round(round_: "Round") -> None:

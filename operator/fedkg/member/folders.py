@@ -1,7 +1,6 @@
 """A private or output folder belongs to one member of one federation, and says so in a file."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -27,8 +26,8 @@ class _Owner(BaseModel):
 def claim_for_member(config: MemberConfig) -> None:
     for setting, folder, mode in (("private", config.private, 0o700), ("output", config.output, 0o777)):
         folder.mkdir(mode=mode, parents=True, exist_ok=True)
-        with suppress(FileExistsError), (folder / OWNER_FILE).open("x", encoding="utf-8") as file:
-            file.write(_Owner(member=config.member).model_dump_json())
+        if not (folder / OWNER_FILE).exists():
+            write_atomically(folder / OWNER_FILE, _Owner(member=config.member).model_dump_json().encode())
         if (owner := _read(folder).member) != config.member:
             raise _taken(folder, setting, owner, config)
 

@@ -33,7 +33,7 @@ def test_ws_leans_to_the_steadier_half_and_bs_to_leniency_when_scores_are_low():
 @pytest.mark.parametrize(
     ("size", "half", "seats"), [(8, "priority", 2), (20, "priority", 3), (20, "random", 3)]
 )
-def test_a_captured_half_turns_no_verdict_and_loses_trust(size, half, seats):
+def test_a_captured_half_turns_no_verdict(size, half, seats):
     driver = Driver(names(size)).found()
     captors = driver.round[half][:seats]
     poisoner = captors[0] if size == 8 else driver.round["trainers"][0]
@@ -46,8 +46,6 @@ def test_a_captured_half_turns_no_verdict_and_loses_trust(size, half, seats):
 
     round_ = driver.play_round(score)
     assert [each["member"] for each in round_["verdicts"] if not each["accepted"]] == [poisoner]
-    assert codes(round_) == dict.fromkeys(captors, "far-from-medians")
-    assert not set(captors) & set(committee(driver.round))
 
 
 def bloc_rejecting(bloc, victims):
@@ -81,6 +79,14 @@ def test_a_split_committee_moves_no_trust():
     assert {driver.trust(member) for member in driver.members} == {0.5}
 
 
+def test_voting_earns_no_trust_and_dissent_costs_none():
+    driver = Driver(names(20)).found()
+    seated, victims = committee(driver.round), driver.round["trainers"][:5]
+    driver.play_round(bloc_rejecting(seated[:3], victims))
+    assert {driver.trust(each) for each in seated} == {0.5}
+    assert {driver.trust(each) for each in victims} == {0.5625}
+
+
 def test_splitting_the_committee_shields_no_ally_from_suspension():
     driver = Driver(names(8)).found()
     bloc = driver.members[:3]
@@ -110,15 +116,6 @@ def test_the_distrusted_stay_outnumbered_among_the_trainers_until_they_are_suspe
     rounds = [driver.play_round(against(*offenders)) for _ in range(4)]
     assert [len(each["trainers"]) for each in rounds] == [10, 14, 14, 8]
     assert codes(rounds[2]) == dict.fromkeys(offenders, "suspended")
-
-
-def test_a_scorer_that_dissents_on_a_few_updates_keeps_its_trust():
-    def score(scorer, trainer):
-        return -1 if scorer == "m000" and trainer in ("m001", "m002") else 1
-
-    driver = Driver(names(8)).found()
-    assert not any(driver.play_round(score)["incidents"] for _ in range(4))
-    assert driver.trust("m000") > 0.7
 
 
 def test_a_persistent_offender_is_suspended_for_longer_each_time():
@@ -167,7 +164,7 @@ def test_a_wrongly_suspended_member_recovers():
     for _ in range(10):
         round_ = driver.play_round(against())
     assert "m002" in committee(round_)
-    assert round_["plan"]["shares"]["m002"] > 0.8 * round_["plan"]["shares"]["m000"]
+    assert round_["plan"]["shares"]["m002"] > 0.75 * round_["plan"]["shares"]["m000"]
 
 
 def test_twins_share_one_weight_and_a_copied_member_loses_no_trust():
@@ -290,3 +287,48 @@ def test_an_even_split_yields_no_model():
     for _ in range(2):
         aggregate(driver, ["m000", "m001"])
     assert (driver.past(1)["outcome"], driver.past(1)["model"]) == ("abandoned", None)
+
+
+def test_a_committee_that_calls_honest_norms_false_does_not_raise_the_limit():
+    driver = Driver(names(15)).found()
+    bloc, hostile, spared = (
+        committee(driver.round)[:4],
+        driver.round["trainers"][:3],
+        driver.round["trainers"][3:5],
+    )
+    for trainer in driver.round["trainers"]:
+        driver.update(trainer, norm=1000 * ONE if trainer in hostile else ONE)
+    driver.close()
+    round_ = driver.play_round(
+        lambda scorer, trainer: "false-norm" if scorer in bloc and trainer not in hostile + spared else 1
+    )
+    assert (len(round_["accepted"]), round_["plan"]["max_norm"]) == (5, 1.5 * ONE)
+
+
+def test_the_committee_trains_too_when_few_trusted_trainers_would_be_left():
+    driver = Driver(names(15)).found()
+    offenders = driver.round["trainers"][:4]
+    driver.play_round(against(*offenders))
+    for _ in range(2):
+        assert driver.round["trainers"] == driver.members and not set(offenders) & set(
+            committee(driver.round)
+        )
+        driver.play_round(against(*offenders))
+
+
+def test_trust_starts_afresh_once_a_bloc_has_discredited_a_majority():
+    driver = Driver(names(20)).found()
+    for count in (6, 5):
+        victims = [each for each in driver.round["trainers"] if driver.trust(each) == 0.5][:count]
+        round_ = driver.play_round(lambda _, trainer, victims=victims: -(trainer in victims))
+    assert {driver.trust(member) for member in driver.members} == {0.5}
+    assert list(codes(round_).values()) == ["trust-reset"] * 11
+
+
+def test_aggregators_that_cannot_fetch_an_accepted_file_stay_eligible():
+    driver = Driver(names(5)).found().play_until("aggregate")
+    for _ in ("aggregate", "recount"):
+        for member in driver.members[:2]:
+            driver.aggregate(member, "false")
+        driver.close()
+    assert (driver.past(1)["outcome"], driver.round["trainers"]) == ("abandoned", driver.members)
