@@ -20,7 +20,7 @@ class Sharing(StrEnum):
 
 @app.command()
 def demo(out: Out = Path("fedkg-demo")) -> None:
-    """Run `simulate` on the bundled example: six schools with model-written curricula."""
+    """Run `simulate` on the bundled example: five schools with model-written curricula."""
     from fedkg.simulate.run import EXAMPLE
 
     simulate(EXAMPLE, out)

@@ -8,8 +8,10 @@ from fedkg.errors import InputError
 from fedkg.graph import limits
 from fedkg.graph.options import ReadOptions
 from fedkg.graph.reading import Source
+from fedkg.graph.tables.combining import lay_out
 from fedkg.graph.tables.delimited import DelimitedTable
-from fedkg.graph.tables.layout import described_items, lay_out, require_columns
+from fedkg.graph.tables.layout import described_items
+from fedkg.graph.tables.mapped import require_columns
 from fedkg.graph.tables.table import Table
 
 _DELIMITED = {".csv", ".tsv", ".tab", ".txt"}

@@ -1,7 +1,5 @@
 """Run a federation to its end on one machine, with the same rules, members and tasks as a real one."""
 
-import logging
-import time
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
@@ -11,17 +9,12 @@ from pathlib import Path
 from types import MappingProxyType
 
 from fedkg.errors import FedkgError, InputError
-from fedkg.graph.advice import MappingNeeded
 from fedkg.graph.core import Graph
-from fedkg.graph.folders import find_members, not_members
-from fedkg.graph.options import mapping_file
-from fedkg.graph.read import read_graph
 from fedkg.ledger.connect import open_ledger
-from fedkg.ledger.interface import Ledger
-from fedkg.ledger.reading import read_head, read_rounds, read_view
+from fedkg.ledger.reading import read_rounds
 from fedkg.manifest.member import MAX_EPSILON, MIN_EPSILON, PrivacySettings
 from fedkg.manifest.terms import from_terms, to_terms
-from fedkg.member.decide import Identity, Send, Task, Timing, decide
+from fedkg.member.decide import Identity
 from fedkg.member.runner import MakeLearner, graph_learner
 from fedkg.member.secret import load_secret, simulated_secret
 from fedkg.model.interface import Accuracy
@@ -30,16 +23,16 @@ from fedkg.privacy.response import Domain, require_workable
 from fedkg.progress import Progress, silent
 from fedkg.simulate.alignment import check_directions, spellings
 from fedkg.simulate.attacks import Attack
-from fedkg.simulate.folder import SHARED, claimed, member_configs, terms_in_force
+from fedkg.simulate.folder import claimed, member_configs, terms_in_force
+from fedkg.simulate.members import read_members
 from fedkg.simulate.rehearsal import HostileLearner, Plot, check_hostile
 from fedkg.simulate.terms import simulation_spec, with_model
+from fedkg.simulate.turns import drive
 from fedkg.simulate.workers import Workers
 from fedkg.tasks.complete import read_receipt
 from fedkg.threads import usable_cores
 from fedkg_chaincode.rules.records import ONE, Round, Terms
 from fedkg_chaincode.rules.state import digest
-
-log = logging.getLogger(__name__)
 
 MAX_WORKERS = 16
 EXAMPLE = Path(__file__).parent.parent / "example"
@@ -98,7 +91,7 @@ def simulate(
     or "none") take the place of those in the terms.
     """
     members, out = Path(members), Path(out)
-    paths, graphs = _read_members(members, out)
+    paths, graphs = read_members(members, out)
     check_hostile(hostile, graphs, members)
     hostile = {member: Attack(attack) for member, attack in hostile.items()}
     in_force = terms_in_force(out)
@@ -131,7 +124,7 @@ def simulate(
             secret = load_secret(config.secret_path, simulated_secret(seed, member))
             ledger = stack.enter_context(closing(open_ledger(config.ledger, member)))
             everyone.append((Identity(member, terms, secret), ledger))
-        _drive(everyone, pool, terms["rules"]["maxRounds"], progress, hostile)
+        drive(everyone, pool, terms["rules"]["maxRounds"], progress, hostile)
         rounds = read_rounds(ledger)
     verdicts = Counter((each["member"], each["accepted"]) for round_ in rounds for each in round_["verdicts"])
     results = {member: _result(member, out / member, verdicts, rounds[-1]) for member in sorted(configs)}
@@ -147,39 +140,6 @@ def _content(graph: Graph) -> list[object]:
     return [graph.triples, graph.valid, graph.unlinked, dict(graph.labels), *([items] if items else [])]
 
 
-def _read_members(members: Path, out: Path) -> tuple[dict[str, Path], dict[str, Graph]]:
-    if out.resolve().is_relative_to(members.resolve()):
-        raise InputError(f"{out}: inside {members} it would be read as a member. Choose a folder outside it.")
-    paths = find_members(members)
-    for note in not_members(members):
-        log.warning("%s", note)
-    if len(paths) < 2:
-        raise InputError(
-            f"{members}: a federation needs two graphs or more. For one graph, use `fedkg train`."
-        )
-    if SHARED in paths:
-        raise InputError(
-            f"{paths[SHARED]}: the name {SHARED} is kept for the ledger and the stores. Rename it."
-        )
-    graphs = {member: _read_member(path) for member, path in paths.items()}
-    for member, graph in graphs.items():
-        for note in graph.notes:
-            log.warning("%s: %s", member, note)
-    return paths, graphs
-
-
-def _read_member(path: Path) -> Graph:
-    """A simulation takes no flags for reading, so each cure must name the member's mapping file."""
-    try:
-        return read_graph(path)
-    except MappingNeeded as error:
-        raise error.without_flags() from None
-    except InputError as error:
-        if " --" not in str(error):
-            raise
-        raise InputError(f"{error}\nHere, give such flags as keys in {mapping_file(path)}.") from None
-
-
 def _privacy(
     epsilon: float, paths: Mapping[str, Path], graphs: Mapping[str, Graph], terms: Terms
 ) -> PrivacySettings:
@@ -191,74 +151,6 @@ def _privacy(
     largest = max(domains, key=lambda member: domains[member].size)
     require_workable(domains[largest], epsilon, paths[largest])
     return PrivacySettings(epsilon=epsilon)
-
-
-def _drive(
-    everyone: list[tuple[Identity, Ledger]],
-    pool: Workers,
-    max_rounds: int,
-    progress: Progress,
-    hostile: Mapping[str, Attack],
-) -> None:
-    """No time passes for the members, so no deadline falls, however slow the machine."""
-    withholding = {member for member, attack in hostile.items() if attack == Attack.WITHHOLD}
-    while True:
-        head = read_head(everyone[0][1])
-        if head["phase"] == "finished":
-            progress("Rounds", head["round"], head["round"])
-        else:
-            progress("Rounds", max(0, head["round"] - 1), max_rounds)
-        if head["phase"] == "reveal" and withholding:
-            tasks, sent = _outwait(everyone, withholding)
-        else:
-            tasks, sent = _take_turns(everyone)
-        if head["phase"] == "train":
-            tasks = {member: task for member, task in tasks.items() if member not in hostile} or tasks
-        stage = "Completing graphs" if head["phase"] == "finished" else "Members at work"
-        if tasks:
-            progress(stage, 0, len(tasks))
-            for done, _ in enumerate(pool.perform(tasks), 1):
-                progress(stage, done, len(tasks))
-        elif not sent:
-            raise FedkgError("No member can act: a private folder was changed. Start again in a new folder.")
-        if head["phase"] == "finished":
-            return
-
-
-def _take_turns(everyone: list[tuple[Identity, Ledger]]) -> tuple[dict[str, Task], bool]:
-    round_ = read_view(everyone[0][1])["round"]
-    # With no deadlines, a member that is not due has nothing to do while others are.
-    due = [(me, ledger) for me, ledger in everyone if round_ and me.name in round_["due"]]
-    tasks, sent = {}, False
-    for me, ledger in sorted(due or everyone, key=lambda each: each[0].name):
-        action = decide(read_view(ledger), me, Timing(now=int(time.time())))
-        if isinstance(action, Task):
-            tasks[me.name] = action
-        elif isinstance(action, Send):
-            ledger.submit(action.operation, action.arguments)
-            sent = True
-            if action.operation in ("adopt", "close"):
-                break
-    return tasks, sent
-
-
-def _outwait(everyone: list[tuple[Identity, Ledger]], withholding: set[str]) -> tuple[dict[str, Task], bool]:
-    """The others reveal, and then the deadline falls."""
-    ledger = everyone[0][1]
-    view = read_view(ledger)
-    assert view["round"] is not None
-    awaited = set(view["round"]["due"]) - set(view["acted"])
-    if not awaited or not awaited <= withholding:
-        return _take_turns([(me, own) for me, own in everyone if me.name not in awaited & withholding])
-    step = view["head"]["step"]
-    for me, own in everyone:
-        if me.name not in view["expired"]:
-            own.submit("expire", {"step": step})
-    ledger.submit("close", {"step": step, "now": int(time.time())})
-    for me, own in everyone:
-        if me.name in awaited:
-            own.submit("rejoin", {})
-    return {}, True
 
 
 def _result(member: str, folder: Path, verdicts: Mapping[tuple[str, bool], int], last: Round) -> MemberResult:

@@ -1,47 +1,22 @@
 """Choose a table's id and its columns of links by what they hold, and refuse a choice that fails."""
 
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from fedkg.graph import words
 from fedkg.graph.options import ReadOptions, Unclear
-from fedkg.graph.tables.evidence import MOST_MERGED, Evidence, Fit
+from fedkg.graph.tables.evidence import MOST_MERGED, Evidence
 from fedkg.graph.tables.facts import find_facts
 from fedkg.graph.tables.header import ENOUGH_TO_JUDGE, Header
-from fedkg.graph.tables.items import PREREQUISITE, ItemTable, LinkColumn
+from fedkg.graph.tables.items import ItemTable, LinkColumn
 from fedkg.graph.tables.keys import Key, merged_share
-from fedkg.graph.tables.link_columns import FOREIGN_ID, called_links, link_columns, other_kind
-from fedkg.graph.tables.outlines import Outline
+from fedkg.graph.tables.link_columns import FOREIGN_ID
+from fedkg.graph.tables.link_search import LinkSearch
 from fedkg.graph.tables.table import is_flag
 
 _NEAR = 0.9
 """A key that is referred to nearly as often as the best is as good."""
-_MARK = re.compile(r"pre-?req\w*(\(s\))?\.? ?:|先修课程?[:：]", re.IGNORECASE)
-
-
-def outline_table(header: Header, tiers: Sequence[int], options: ReadOptions) -> ItemTable:
-    named = [column for reference in options.links for column in header.columns(reference)]
-    columns = [column for column in named or called_links(header) if column not in tiers]
-    evidence = Evidence(header, frozenset())
-    links = [link for at in columns for link in link_columns(header, at, outline=True)]
-    codes = [Key((at,)) for at in header.matching(*words.ID, ".+id") if at not in (*tiers, *columns)]
-    codes = [key for key in codes if evidence.distinct(key) > _NEAR]
-    # A row's number is its id only if links refer to it.
-    referred = [key for key in codes if any(evidence.fit(key, link).listed for link in links)]
-    id_ = next(
-        (
-            key.columns[0]
-            for key in [*referred, *codes]
-            if key in referred or not evidence.catalogue(key).numbered
-        ),
-        None,
-    )
-    links = [
-        replace(link, open=id_ is None, kind=other_kind(header, link.column, tiers[-1])) for link in links
-    ]
-    facts = find_facts(header, options, [*tiers, *columns])
-    return ItemTable(header, Outline(tuple(tiers), id=id_), (), tuple(links), facts, "an outline")
 
 
 def find_items(
@@ -56,13 +31,9 @@ class _Search:
         self.header, self.options, self.referred = header, options, referred
         self.evidence, self.listing = Evidence(header, referred), listing
         self.given = header.columns(options.head) if options.head else ()
-        named = [column for reference in options.links for column in header.columns(reference)]
-        columns = [at for at in named or called_links(header) if at not in self.given]
-        self.called = [link for column in columns for link in link_columns(header, column)]
-        self.taken = [*columns, *(link.column for link in self.called)]
-        self.taken += [link.label for link in self.called if link.label is not None]
+        self.links = LinkSearch(self.evidence, options, self.given)
+        self.taken = self.links.taken
         self.remarks: list[str] = []
-        self._fits: dict[Key, dict[LinkColumn, Fit]] = {}
 
     def table(self) -> ItemTable | None:
         header, evidence = self.header, self.evidence
@@ -73,12 +44,12 @@ class _Search:
             return None
         key = keys[0] if self.given else self._best(keys)
         # With no header, only an item without links tells a table of items from one of links.
-        has_gaps = any(not all(evidence.texts(link.column)) for link in self.fits(key))
+        has_gaps = any(not all(evidence.texts(link.column)) for link in self.links.fits(key))
         if not (
             any(header.cells) or self.given or self.listing or (has_gaps and evidence.distinct(key) == 1)
         ):
             return None
-        links = [] if self.listing else [*self._checked(key, keys), *self._of_other_kinds(key)]
+        links = [] if self.listing else [*self._checked(key, keys), *self.links.of_other_kinds(key)]
         taken = self.taken + [
             at for link in links if not link.marked for at in (link.column, link.label) if at is not None
         ]
@@ -102,58 +73,11 @@ class _Search:
         links.sort(key=lambda link: link.column)
         return ItemTable(header, key, labels, tuple(links), facts, only=only, remarks=tuple(self.remarks))
 
-    def fits(self, key: Key) -> dict[LinkColumn, Fit]:
-        """The columns that are called links, and those that plainly refer to `key`."""
-        if key not in self._fits:
-            header, evidence = self.header, self.evidence
-            called = [link for link in self.called if not other_kind(header, link.column, key.columns[-1])]
-            fits = {link: evidence.fit(key, link) for link in self._scoped(key, called)}
-            if not self.options.links:
-                sure = self._evident(key).items()
-                fits |= {
-                    link: fit
-                    for link, fit in sure
-                    if fit.lists or not evidence.names_by_chance(key, link.column)
-                }
-            self._fits[key] = fits
-        return self._fits[key]
-
-    def _evident(self, key: Key) -> dict[LinkColumn, Fit]:
-        header, evidence = self.header, self.evidence
-        facts = header.matching(*words.FACTS["level"], *words.FACTS["type"], *words.LABEL[:2], *words.ID[:2])
-        columns = [at for at in evidence.used if at not in (*key.columns, *self.taken, *facts)]
-        columns = [at for at in columns if evidence.could_be_links(key, at)]
-        links = [
-            next(link_columns(header, at)) for at in columns if not other_kind(header, at, key.columns[-1])
-        ]
-        fits = {link: evidence.fit(key, link, quickly=True) for link in self._scoped(key, links)}
-        described = header.matching(*words.FACTS["description"])
-        found = {
-            link: fit for link, fit in fits.items() if fit.speaks_for_itself and link.column not in described
-        }
-        if found and not any(header.cells):
-            found |= {link: fit for link, fit in fits.items() if fit.pure == fit.cells > 0}
-        if not any(link.relation == PREREQUISITE for link in self.called):
-            for column in columns:
-                if sum(1 for text in evidence.texts(column) if _MARK.search(text)) > 1:
-                    link = LinkColumn(column, PREREQUISITE, inward=True, marked=True)
-                    fit = evidence.fit(key, link)
-                    found |= {link: fit} if fit.listed else {}
-        return found
-
-    def _scoped(self, key: Key, links: Sequence[LinkColumn]) -> Iterator[LinkColumn]:
-        """Where the id is a subject and a number, a link may be such a pair of columns too."""
-        subjects = set(self.evidence.texts(key.columns[0])) if key.columns[1:] else set()
-        others = [at for at in self.header.used if subjects and at not in key.columns]
-        scopes = [at for at in others if _share(self.header.values(at), subjects) > 0.5]
-        for link in links:
-            if link.column not in scopes:
-                yield replace(link, scope=link.column - 1) if link.column - 1 in scopes else link
-
     def _best(self, keys: Sequence[Key]) -> Key:
         evidence, header = self.evidence, self.header
         hits = {
-            key: 0 if self.listing else sum(fit.listed for fit in self.fits(key).values()) for key in keys
+            key: 0 if self.listing else sum(fit.listed for fit in self.links.fits(key).values())
+            for key in keys
         }
         if not any(hits.values()):
             hits = {key: len(self.referred & set(evidence.ids(key))) for key in keys}
@@ -194,9 +118,9 @@ class _Search:
         same_rows = [
             each for each in keys if each != key and evidence.distinct(each) > evidence.distinct(key) / 2
         ]
-        fits = dict(self.fits(key))
+        fits = dict(self.links.fits(key))
         if by_label in keys and self._is_called_id(key):
-            fits |= {link: fit for link, fit in self.fits(by_label).items() if link not in fits}
+            fits |= {link: fit for link, fit in self.links.fits(by_label).items() if link not in fits}
         repeats = evidence.distinct(key) < _NEAR
         is_pairs = repeats or set(evidence.used) <= {*key.columns, *(link.column for link in fits)}
         links, unsure = [], []
@@ -248,37 +172,14 @@ class _Search:
             f"{header.title(link.column)} is not read, as it names few of the items. See --links"
             for link in unsure
         ]
-        if self.options.links or self.called:
+        if self.options.links or self.links.called:
             return
-        if not links and not self.referred and (numbers := list(self._evident(key))):
+        if not links and not self.referred and (numbers := list(self.links.evident(key))):
             raise self._unclear("cannot tell whether its numbers are ids of other rows", key, numbers)
         ids = evidence.ids(key)
         others = [at for at in evidence.used if at not in (*key.columns, *(link.column for link in links))]
         if links and any(merged_share(ids, evidence.texts(at)) > MOST_MERGED for at in others):
             raise self._unclear("cannot tell whether a row is an item or a link", key, links)
-
-    def _of_other_kinds(self, key: Key) -> Iterator[LinkColumn]:
-        header, evidence = self.header, self.evidence
-        free = [at for at in evidence.used if at not in key.columns]
-        columns = [at for at in free if at in self.taken] if self.options.links else free
-        kinds = {at: kind for at in columns if (kind := other_kind(header, at, key.columns[-1]))}
-        for column, kind in kinds.items():
-            # Another id of the item itself, such as its number in some other system.
-            is_alias = (
-                len(evidence.rows) > 10
-                and evidence.distinct(Key((column,))) == 1
-                and not re.match(words.OTHER_KIND, kind)
-            )
-            if not self.options.links and (is_alias or _holds_words_for_yes(header, column)):
-                continue
-            link = replace(next(link_columns(header, column)), kind=kind)
-            if link.label is not None and merged_share(evidence.texts(column), evidence.texts(link.label)):
-                names = evidence.texts(link.label)
-                scopes = (at for at in [*kinds, *free] if at not in (column, link.label))
-                coarse = (at for at in scopes if len(set(evidence.texts(at))) < len(set(names)))
-                apart = (at for at in coarse if not merged_share(evidence.ids(Key((at, column))), names))
-                link = replace(link, scope=next(apart, None))
-            yield link
 
     def _unclear(self, cause: str, key: Key, links: Sequence[LinkColumn], cure: str = "") -> Unclear:
         header = self.header
@@ -290,14 +191,6 @@ class _Search:
         return Unclear(f"{header.table.place}: {cause}. {cure}.\n{found}", proposals)
 
 
-def _share(values: Sequence[str], among: Set[str]) -> float:
-    return sum(value in among for value in values) / max(1, len(values))
-
-
 def _holds_codes(header: Header, column: int) -> bool:
     values = header.values(column)
     return sum(1 for value in values if re.search(r"\d\d", value)) > len(values) / 2
-
-
-def _holds_words_for_yes(header: Header, column: int) -> bool:
-    return any(value.casefold() in ("yes", "true", "是") for value in header.values(column))

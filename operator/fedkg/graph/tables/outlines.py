@@ -1,16 +1,12 @@
 """Outlines with a column for each tier: filled in, or staggered with one name in a row."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
-from fedkg.graph import words
 from fedkg.graph.reading import Reading
 from fedkg.graph.tables.header import Header
-from fedkg.graph.tables.keys import Key, merged_share
+from fedkg.graph.tables.keys import Key
 from fedkg.graph.tables.table import Row
-from fedkg.graph.text import clean
 from fedkg.graph.trees import Branch, add_tree
 
 
@@ -40,78 +36,3 @@ class Outline(Key):
             reading, [branch for branch, _ in placed], {at: id_ for at, id_ in ids.items() if id_}
         )
         return ((entities[branch], row) for branch, row in placed)
-
-
-def evident_tiers(header: Header) -> tuple[int, ...]:
-    """Columns that can be nothing but an outline: they are numbered as one, or staggered."""
-    numbered = header.matching(words.NUMBERED_TIER)
-    numbered = [at for at in numbered if not header.says(at, f".*{words.ID_ENDING}")] or numbered
-    used = [column for column in numbered if column in header.used]
-    if len(used) > 1 and (_nest(header, used, loosely=True) or _is_staggered(header, used)):
-        before = [at for at in header.used if at < used[0] and header.says(at, words.TIER)]
-        return (*(before if before and _nest(header, [*before, used[0]], loosely=True) else ()), *numbered)
-    runs = (header.used[start:end] for start in range(3) for end in range(start + 8, start + 1, -1))
-    return next((tuple(run) for run in runs if len(run) > 1 and _is_staggered(header, run)), ())
-
-
-def nested_tiers(header: Header) -> tuple[int, ...]:
-    """Columns of names that each divide the one before, in a table that has no other links."""
-    named = sorted(at for at in header.matching(words.TIER) if at in header.used and _holds_names(header, at))
-    chain: list[int] = []
-    for column in header.matching(f".*({words.TIER}).*"):
-        is_tier = not header.says(
-            column, *words.FACTS["description"], *words.FACTS["type"], words.LINK, ".*(id|code)"
-        )
-        if is_tier and _holds_names(header, column) and (not chain or _nest(header, [chain[-1], column])):
-            chain.append(column)
-    if len(chain) > max(2, len(named)):
-        return tuple(chain)
-    for tiers in (named, sorted(named, key=lambda at: len(set(header.values(at))))):
-        if len(tiers) > 1 and _nest(header, tiers):
-            return tuple(tiers)
-    columns = [column for column in header.used if _holds_names(header, column)]
-    if len(columns) < 3 or columns != header.used or not _nest(header, columns):
-        return ()
-    # A few relations between a few heads and their tails would nest as well.
-    return tuple(columns) if len(columns) > 3 or len(set(header.values(columns[1]))) > 5 else ()
-
-
-def _cells(header: Header, columns: Sequence[int]) -> list[list[str]]:
-    rows = ([clean(cells[at]) if at < len(cells) else "" for at in columns] for _, cells in header.sample)
-    return [row for row in rows if any(row)]
-
-
-def _holds_names(header: Header, column: int) -> bool:
-    values = header.values(column)
-    return sum(any(map(str.isalpha, value)) and "://" not in value for value in values) > len(values) / 2
-
-
-def _is_staggered(header: Header, columns: Sequence[int]) -> bool:
-    if sum(len(header.values(column)) for column in columns) > 1.2 * len(header.sample):
-        return False
-    rows = _cells(header, columns)
-    if (
-        len(rows) < max(3, 0.9 * len(header.sample))
-        or sum(sum(map(bool, row)) > 1 for row in rows) > len(rows) / 20
-    ):
-        return False
-    depths = [next(tier for tier, name in enumerate(row) if name) for row in rows]
-    jumps = sum(deeper > depth + 1 for depth, deeper in pairwise([-1, *depths]))
-    return jumps <= len(rows) / 20 and len(set(depths)) == len(columns)
-
-
-def _nest(header: Header, columns: Sequence[int], *, loosely: bool = False) -> bool:
-    rows, above = [], [""] * len(columns)
-    for row in _cells(header, columns):
-        first = next(tier for tier, name in enumerate(row) if name)
-        rows.append(above := above[:first] + row[first:])
-    tiers = list(zip(*rows, strict=True))
-    # In pairs of concepts, the same names stand in both columns.
-    tier_count = Counter(name for tier in tiers for name in set(tier) if name)
-    if sum(count > 1 for count in tier_count.values()) > len(tier_count) / 5:
-        return False
-    widening = len(set(tiers[0])) < len(set(map(tuple, rows))) > 2
-    limit = 0.5 if loosely else 0.15
-    return (loosely or widening) and all(
-        merged_share(lower, upper) <= limit for upper, lower in pairwise(tiers)
-    )
