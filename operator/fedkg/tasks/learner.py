@@ -22,7 +22,7 @@ from fedkg.model.training.comparison import compare
 from fedkg.model.training.fitting import Fitter, select_model
 from fedkg.model.training.holdout import Split
 from fedkg.model.training.trainer import LINK_QUERIES, STEPS_PER_EPOCH, Trainer
-from fedkg.model.training.validation import FOR_SCORING, Validator
+from fedkg.model.training.validation import FOR_PROGRESS, FOR_SCORING, Validator
 from fedkg.privacy.withholding import FEWEST_TAUGHT, Withholding
 from fedkg.progress import Progress, silent
 
@@ -79,7 +79,7 @@ class GraphLearner:
         return judge(self._validator, self._backdoor_search, weights, updates)
 
     def loss(self, weights: Weights) -> float:
-        return float(self._validator.loss_by_query(as_parameters(weights)).mean())
+        return self._progress_validator.ranking_loss(as_parameters(weights))
 
     def accuracy(self, weights: Weights) -> Accuracy:
         return self._validator.accuracy(as_parameters(weights))
@@ -113,6 +113,10 @@ class GraphLearner:
     @cached_property
     def _validator(self) -> Validator:
         return Validator(self._split, self._blueprint.settings.path_length, FOR_SCORING)
+
+    @cached_property
+    def _progress_validator(self) -> Validator:
+        return Validator(self._split, self._blueprint.settings.path_length, FOR_PROGRESS)
 
     @cached_property
     def _backdoor_search(self) -> BackdoorSearch:

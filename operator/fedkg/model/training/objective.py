@@ -19,6 +19,7 @@ from fedkg.model.training.holdout import Split
 
 EXISTENCE_WEIGHT = 0.2
 FEEDBACK = 0.1
+RANK_SHARPNESS = 2
 
 
 PairWeights = Callable[[Ints, Ints], Floats]
@@ -41,6 +42,8 @@ class Losses(NamedTuple):
     relation: Tensor
     link: Tensor
     enhanced: Tensor
+    rank: Tensor
+    """A smooth estimate of the right answer's rank. Only outside training."""
 
 
 def make_batch(
@@ -78,13 +81,17 @@ def losses(p: Parameters, messages: Tensor, batch: Batch, blend: float = 0.0) ->
     right = torch.arange(0, len(paths), weights.shape[1], device=paths.device)
     by_relation = relation_logits(p, rows(joint.flatten(0, 1), right), (steps & 1).bool())
     relation = functional.cross_entropy(by_relation, (steps - FIRST_RELATION_STEP) >> 1, reduction="none")
-    link = enhanced = torch.zeros_like(relation)
+    link = enhanced = rank = torch.zeros_like(relation)
     if weights.shape[1] > 1:
         logits = link_logits(p, joint, batch.steps)
         # The softmax ranks a query's answers; the logistic terms make scores comparable across queries.
         missed = functional.softplus(-logits[:, 0, 0])
         invented = (functional.softplus(logits) * batch.weights).sum(dim=(1, 2)).log1p()
         link = _ranking_loss(logits[:, 0], weights) + EXISTENCE_WEIGHT * (missed + invented)
+        if not logits.requires_grad:
+            rank = 1 + ((logits[:, 0] - logits[:, 0, :1]).mul_(RANK_SHARPNESS).sigmoid_() * weights).sum(
+                dim=1
+            )
         if blend:
             anchors, targets = rows(batch.pairs.anchors, right), batch.pairs.targets.view_as(weights)
             readout = rows(p["relation.steps"], steps).detach()
@@ -93,7 +100,7 @@ def losses(p: Parameters, messages: Tensor, batch: Batch, blend: float = 0.0) ->
             # through the path term only, and a small one: embeddings learn training links by heart.
             shared = logits[:, 0].detach() + FEEDBACK * (path_term - path_term.detach())
             enhanced = _ranking_loss(shared + blend * enhancement_logits(p, anchors, steps, targets), weights)
-    return Losses(relation, link, enhanced)
+    return Losses(relation, link, enhanced, rank)
 
 
 def _ranking_loss(logits: Tensor, weights: Tensor) -> Tensor:

@@ -40,8 +40,6 @@ class Descent(NamedTuple):
 
 
 FOR_PRIVATE = Descent(3, WEIGHT_DECAY, 1e-8)
-FOR_TOPICS = Descent(0.25, 0.1, 1e-8)
-"""Each link touches these weights faintly, and they must keep it."""
 
 
 def batches_per_step(split: Split) -> int:
@@ -89,10 +87,7 @@ class Trainer:
         self._groups: dict[Descent, list[str]] = {}
         for name, value in self.parameters.items():
             value.requires_grad_()
-            descent = (
-                FOR_PRIVATE if name.startswith(PRIVATE) else FOR_TOPICS if name == "topic.ends" else shared
-            )
-            self._groups.setdefault(descent, []).append(name)
+            self._groups.setdefault(FOR_PRIVATE if name.startswith(PRIVATE) else shared, []).append(name)
 
     def step(self, rate: float) -> None:
         """Passing messages is the costly part on a large graph, so several batches share one pass, each

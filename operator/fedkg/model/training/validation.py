@@ -30,6 +30,7 @@ class Sample(NamedTuple):
 
 FOR_LINKS = Sample(250, 8)
 FOR_RELATIONS = Sample(5000, 0)
+FOR_PROGRESS = Sample(150, 5)
 FOR_SCORING = Sample(100, 2)
 """A scorer tries every update twice, and looks for gross differences only."""
 
@@ -51,6 +52,11 @@ class Validator:
     def loss_by_query(self, parameters: Parameters) -> Floats:
         found = self.losses(parameters)
         return (found.relation + found.link).nan_to_num(RUINOUS_LOSS, RUINOUS_LOSS).cpu().numpy()
+
+    def ranking_loss(self, parameters: Parameters) -> float:
+        """One less a smooth MRR. It is bounded, so a few links on which a model is sure and wrong cannot hide
+        its progress on the rest."""
+        return float((1 - 1 / self.losses(parameters).rank).nan_to_num(1).mean())
 
     def accuracy(self, parameters: Parameters) -> Accuracy:
         return accuracy_of(*rank(self._split, parameters, rankable(self._split, self._links)))
