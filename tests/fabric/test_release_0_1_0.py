@@ -136,6 +136,8 @@ def test_only_the_release_lets_one_member_invalidate_every_close_and_its_removal
     close = "close", {"step": driver.head["step"], "now": 0}
     assert tries_needed(close, lambda _: ("rejoin", {}), TRIES) == {1: None, 2: 2}[version]
 
+    if version == 1:
+        driver.close()  # West lets it be.
     driver.play_round()
     for member in others("west"):
         driver.ledger(member).submit("approve", {"terms": removal})
