@@ -156,7 +156,7 @@ def test_the_aggregate_is_the_base_plus_the_rate_times_the_step_and_the_momentum
     np.testing.assert_allclose(model, base + 0.25 * (1.5 * step + 0.25 * (base - first)), atol=1e-6)
 
     learner = members.runners["east"].learner(members.terms)
-    fall = 1 - learner.loss(stores.global_weights(round_["base"])) / learner.loss(stores.global_weights(None))
+    fall = learner.loss(stores.global_weights(None)) - learner.loss(stores.global_weights(round_["base"]))
     assert round_["optimiser"]["reports"]["east"] == round(fall * 1e6) > 0
 
 
@@ -183,7 +183,7 @@ def test_a_huge_update_that_the_committee_passes_moves_the_model_no_further_than
 
 
 def test_old_updates_and_copies_are_pruned_and_models_never(tmp_path):
-    members = Members(tmp_path, maxRounds=5, retainRounds=3).play_until("finished", 5)
+    members = Members(tmp_path, maxRounds=5, retainRounds=3, convergenceThreshold=0).play_until("finished", 5)
 
     def rounds_of(kind):
         return {int(path.name.split("-")[0]) for path in tmp_path.glob(f"stores/*/{kind}/*")}

@@ -24,7 +24,7 @@ from tests.chaincode.rules.driver import in_memory, names
 from tests.doubles import QuickLearner
 
 MODEL = {"version": 1, "width": 8, "contextHops": 1, "pathLength": 1}
-RULES = {"maxRounds": 60, "serverRate": 1, "serverMomentum": 0.2, "minProgress": 0.005, "patience": 2}
+RULES = {"maxRounds": 60, "serverRate": 1, "serverMomentum": 0.2, "minProgress": 0.0001, "patience": 0.35}
 GRAPH = Graph.of([("a", "requires", "b")])
 
 

@@ -101,7 +101,7 @@ class Ballot(TypedDict):
     copies: dict[str, str]
     """For each scored trainer, the key of the scorer's own copy of its update."""
     progress: NotRequired[int]
-    """The relative fall of the scorer's validation loss, from the best global model to the round's base."""
+    """The gain in the scorer's smooth validation MRR, from the best global model to the round's base."""
 
 
 class Aggregate(TypedDict):
@@ -178,7 +178,7 @@ class Optimiser(TypedDict):
     """The model before the round's base. The base itself after a reset, which leaves no momentum."""
     rate: int
     stalled: int
-    """Rounds in a row without progress."""
+    """The sum of the changes since the best model, each as it would have been at the full rate."""
     reports: dict[str, int]
     """The progress that each member reports in this round."""
     progress: int | None

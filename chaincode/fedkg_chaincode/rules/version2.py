@@ -34,7 +34,7 @@ RULES = shapes.record(
     serverRate=shapes.integer(1, 100 * ONE),
     serverMomentum=shapes.integer(0, ONE - 1),
     minProgress=shapes.integer(1, ONE),
-    patience=shapes.integer(0, ONE),
+    patience=shapes.integer(0, 100 * ONE),
     rateDecay=shapes.integer(1, ONE - 1),
 )
 SUBMISSION = shapes.record(**shapes.SUBMISSION_FIELDS, progress=shapes.nullable(_PROGRESS))
@@ -110,13 +110,14 @@ def plan(round_: Round, rules: Rules) -> Plan:
 
 
 def _reduce_on_plateau(round_: Round, rules: Rules) -> int:
-    optimiser = round_["optimiser"]
-    if optimiser["best"] != round_["base"]:
+    optimiser, base = round_["optimiser"], round_["base"]
+    if base and optimiser["best"] != base:
         optimiser["progress"] = progress = median(optimiser["reports"].values())
         if progress >= rules["minProgress"]:
-            optimiser["best"], optimiser["stalled"] = round_["base"], 0
+            optimiser["best"], optimiser["stalled"] = base, 0
         else:
-            optimiser["stalled"] += 1
+            # A distance, because small members take short steps and need more rounds to show a gain.
+            optimiser["stalled"] += base["change"] * ONE // max(optimiser["rate"], 1)
             if optimiser["stalled"] > rules["patience"]:
                 optimiser["rate"] = optimiser["rate"] * rules["rateDecay"] // ONE
     return optimiser["rate"]

@@ -281,20 +281,20 @@ spec:
                     minimum: 0
                     type: number
                   minProgress:
-                    description: The least relative fall in the members' validation loss that counts as progress.
-                      If omitted, the value in force, or 0.005 in a new federation.
+                    description: The least gain in the members' validation MRR that counts as progress. If omitted,
+                      the value in force, or 0.001 in a new federation.
                     maximum: 1
                     minimum: 1.0e-06
                     type: number
                   patience:
-                    description: Rounds in a row without progress before steps shrink. If omitted, the value in
-                      force, or 2 in a new federation.
-                    maximum: 1000
+                    description: How far the weights may move without progress, as a share of their length, before
+                      steps shrink. If omitted, the value in force, or 0.35 in a new federation.
+                    maximum: 100
                     minimum: 0
-                    type: integer
+                    type: number
                   rateDecay:
-                    description: Multiplies the steps in each further such round. If omitted, the value in force,
-                      or 0.3 in a new federation.
+                    description: Multiplies the steps in each further round without progress. If omitted, the value
+                      in force, or 0.3 in a new federation.
                     maximum: 0.99
                     minimum: 0.001
                     type: number

@@ -99,16 +99,23 @@ class Rules(Section):
         default=0.6, ge=0, le=0.99, description="The share of the last round's step that is taken again."
     )
     min_progress: float = Field(
-        default=0.005,
+        default=0.001,
         ge=0.000001,
         le=1,
-        description="The least relative fall in the members' validation loss that counts as progress.",
+        description="The least gain in the members' validation MRR that counts as progress.",
     )
-    patience: int = Field(
-        default=2, ge=0, le=1000, description="Rounds in a row without progress before steps shrink."
+    patience: float = Field(
+        default=0.35,
+        ge=0,
+        le=100,
+        description="How far the weights may move without progress, as a share of their length, "
+        "before steps shrink.",
     )
     rate_decay: float = Field(
-        default=0.3, ge=0.001, le=0.99, description="Multiplies the steps in each further such round."
+        default=0.3,
+        ge=0.001,
+        le=0.99,
+        description="Multiplies the steps in each further round without progress.",
     )
 
 

@@ -93,7 +93,7 @@ def _progress(round_: Round, base: Weights, stores: WeightStores, learner: Learn
     best = round_["optimiser"]["best"]
     if best == round_["base"]:
         return 0
-    return _millionths(1 - learner.loss(base) / max(learner.loss(stores.global_weights(best)), 1 / ONE))
+    return _millionths(learner.loss(stores.global_weights(best)) - learner.loss(base))
 
 
 def _read_patiently(stores: WeightStores, address: Address, give_up_at: float) -> tuple[bytes, Weights]:

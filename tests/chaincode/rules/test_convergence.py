@@ -5,7 +5,7 @@ import pytest
 from fedkg_chaincode.rules.records import ONE, committee
 from tests.chaincode.rules.driver import Driver, make_terms, names
 
-SETTINGS = {"min_progress": 0.01, "patience": 2, "rate_decay": 0.5, "convergence_threshold": 0.01}
+SETTINGS = {"min_progress": 0.01, "patience": 0.025, "rate_decay": 0.5, "convergence_threshold": 0.01}
 SMALL, LARGE = ONE // 100 - 1, ONE // 100
 
 
@@ -18,11 +18,11 @@ def test_the_rate_falls_in_each_round_without_progress_once_patience_is_spent():
     driver = Driver(names(4), server_rate=2, server_momentum=0.5, **SETTINGS).found()
     rounds = [play(driver, each) for each in (0, 0.01, 0.009, 0, -0.1, 0, 0.01, 0)]
     states = [each["optimiser"] for each in rounds]
-    assert [each["stalled"] for each in states] == [0, 0, 1, 2, 3, 4, 0, 1]
-    assert [each["rate"] / ONE for each in states] == [1, 1, 1, 1, 0.5, 0.25, 0.25, 0.25]
+    assert [each["stalled"] / LARGE for each in states] == [0, 0, 1, 2, 3, 5, 0, 4]
+    assert [each["rate"] / ONE for each in states] == [1, 1, 1, 1, 0.5, 0.25, 0.25, 0.125]
     assert [each["best"] and each["best"]["round"] for each in states] == [None, 1, 1, 1, 1, 1, 6, 6]
     assert [each["previous"] for each in states[1:]] == [each["base"] for each in rounds[:-1]]
-    assert (rounds[-1]["plan"]["step_factor"], rounds[-1]["plan"]["momentum_factor"]) == (ONE // 2, ONE // 8)
+    assert (rounds[-1]["plan"]["step_factor"], rounds[-1]["plan"]["momentum_factor"]) == (ONE // 4, ONE // 16)
 
 
 def test_an_abandoned_round_leaves_the_optimiser_as_it_was():
@@ -57,7 +57,7 @@ def test_a_small_change_ends_the_federation_on_a_plateau_or_the_third_time(progr
     assert driver.head["phase"] == "finished"
 
 
-@pytest.mark.parametrize(("truth", "lie", "stalled"), [(0.1, -1, 0), (0, 1, 4)])
+@pytest.mark.parametrize(("truth", "lie", "stalled"), [(0.1, -1, 0), (0, 1, 5 * LARGE)])
 def test_a_minority_that_holds_every_committee_neither_makes_nor_hides_a_plateau(truth, lie, stalled):
     driver = Driver(names(20), **SETTINGS).found()
     for _ in range(5):
