@@ -10,6 +10,7 @@ from pathlib import Path
 import grimp
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
 from fedkg.model.blueprint import ENCODER, ENCODER_REVISION
@@ -17,6 +18,8 @@ from fedkg.model.network.encoder_files import FILES
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+PINS = [line.split("==") for line in (ROOT / "requirements.lock").read_text().split()]
+LOCKED = {canonicalize_name(name): version for name, version in PINS}
 CONTAINERFILE = (ROOT / "images/Containerfile").read_text().replace("\\\n", " ")
 STAGES = {stage.split()[2]: stage for stage in CONTAINERFILE.split("\nFROM ")[1:]}
 # Modules that only an extra provides, each imported where its feature is used.
@@ -53,13 +56,22 @@ def test_the_default_install_has_all_that_the_code_imports_but_the_extras():
 
 
 def test_the_lock_is_within_the_packages_ranges():
-    lines = [line.split("==") for line in (ROOT / "requirements.lock").read_text().split()]
-    locked = {canonicalize_name(name): version for name, version in lines}
     extras = [
         each for name, extra in PROJECT["optional-dependencies"].items() if name != "bench" for each in extra
     ]
     for wanted in map(Requirement, PROJECT["dependencies"] + extras):
-        assert wanted.specifier.contains(locked[canonicalize_name(wanted.name)], prereleases=True), wanted
+        assert wanted.specifier.contains(LOCKED[canonicalize_name(wanted.name)], prereleases=True), wanted
+
+
+def test_the_lock_installs_on_the_oldest_python():
+    """Debian 12 has 3.11.2, and a library may ask for a later patch."""
+    oldest = PROJECT["requires-python"].removeprefix(">=")
+    needs = {
+        each.name: each.metadata.get("Requires-Python", "")
+        for each in metadata.distributions()
+        if LOCKED.get(canonicalize_name(each.name)) == each.version
+    }
+    assert {name: needed for name, needed in needs.items() if oldest not in SpecifierSet(needed)} == {}
 
 
 @pytest.mark.parametrize("image", ["chaincode", "operator"])
