@@ -49,6 +49,8 @@ def pairs(tmp_path, text, name="graph.csv", **options):
         ('{"and": ["CS 101", {"or": ["MATH 20"]}]}', ["CS 101", "MATH 20"]),
         ("CS101 CS102", ["CS 101", "CS 102"]),
         ("CS 101+MATH 20", ["CS 101", "MATH 20"]),
+        ("CS 0101 or MATH 020", ["CS 101", "MATH 20"]),
+        ("CS 101 (not CS 102) and any MATH course except MATH 20 or 21; OR 21", ["CS 101", "OR 21"]),
     ],
 )
 def test_prose_yields_listed_items_and_codes(tmp_path, cell, named):
@@ -157,6 +159,22 @@ CATALOGUES = {
         "知识点ID,一级模块,二级知识点,前置知识点ID\nK1,函数,集合,\nK2,函数,映射,K1\nK3,极限,数列,K2\n",
         "K1>函数, K2>函数, K3>极限, K1>K2, K2>K3",
     ),
+    "standards below their domains": (
+        "ID,Topic,Domain\nN.1,Number,Reals\nN.2,Number,Reals\nN.3,Number,Vectors\nG.1,Shape,Circles\n",
+        "Reals>Number, Vectors>Number, Circles>Shape, N.1>Reals, N.2>Reals, N.3>Vectors, G.1>Circles",
+    ),
+    "titles below their chapters": (
+        "Unit,Chapter,Title\nNumber,Sums,Tens\nNumber,Sums,Ones\nNumber,Ratios,Maps\nShape,Angles,Acute\n",
+        "Sums>Number, Ratios>Number, Angles>Shape, Tens>Sums, Ones>Sums, Maps>Ratios, Acute>Angles",
+    ),
+    "a code with its laboratory": (
+        "Course,Prerequisites\nCS101+L: Intro,\nCS102：Data,CS101\nCS201: Theory,CS102\n",
+        "CS101+L: Intro>CS102：Data, CS102：Data>CS201: Theory",
+    ),
+    "a title without its remark": (
+        "No,Title,Prerequisites\n71,Band I (Prelude),\n72,Band II,Completion of Band I\n73,Jazz,Band II\n",
+        "71>72, 72>73",
+    ),
     "chapter, section and point": (
         "章,节,知识点,先修知识点\n函数,集合,子集,\n"
         "函数,集合,并集,子集\n函数,映射,单射,\n极限,数列,单调,单射\n",
@@ -183,6 +201,7 @@ def test_each_kind_needs_no_options(tmp_path, kind):
         ("id,name,prerequisites\n1,A,\n2,B,1\n1,C,\n2,D,1\n", "same id"),
         ("".join(f"T{at},T{at + 1},page {at}\n" for at in range(12)), "cannot tell"),
         ("".join(f"CS{at}0,3,{name}\n" for at, name in enumerate("ABCDEFGHIJ")), "cannot tell"),
+        ("Titel,Pflicht,Wahl\nMengen,X,\nLogik,,X\nBeweise,X,\nSpiele,,X\n", "cannot tell"),
         ("source,target,mandatory\na,b,yes\nb,c,no\n", "cannot tell"),
         ("Nr,Titel,Braucht\n1,Mengen,\n2,Logik,1\n3,Beweise,2\n", "whether its numbers are ids"),
     ],
@@ -190,6 +209,32 @@ def test_each_kind_needs_no_options(tmp_path, kind):
 def test_a_reading_that_does_not_hold_up_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         read_graph(write(tmp_path, "graph.csv", text))
+
+
+def test_yes_and_no_are_no_part_of_an_id(tmp_path):
+    rows = [
+        [
+            f"S.{at}",
+            f"Area {at % 2}",
+            f"Domain {at % 4}",
+            "Yes" if at % 3 else "No",
+            "No" if at % 5 else "Yes",
+        ]
+        for at in range(24)
+    ]
+    header = ["ID", "Topic", "Domain", "Core", "Modelling", "Related pages"]
+    text = delimited([header, *([*row, f"https://example.org/page-{row[0][2:]}0"] for row in rows)])
+    with pytest.raises(InputError, match="lead nowhere"):
+        read_graph(write(tmp_path, "graph.csv", text))
+
+
+def test_a_wide_table_whose_figures_look_like_ids_only_names_the_ends_of_pairs(tmp_path):
+    write(
+        tmp_path, "courses.csv", "Nr,Titel,Pflicht,Wahl\n1,Mengen,2,\n2,Logik,,3\n3,Beweise,1,\n4,Spiele,,2\n"
+    )
+    write(tmp_path, "links.csv", "from,to\n1,2\n2,3\n3,4\n")
+    graph = read_graph(tmp_path)
+    assert (len(graph.triples), graph.label("2")) == (3, "Logik")
 
 
 def test_what_is_left_over_is_counted(tmp_path):

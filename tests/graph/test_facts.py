@@ -76,6 +76,16 @@ def test_a_table_describes_its_items_and_inspect_says_how(tmp_path):
     assert read_graph(path, named).items == {"A1": Item("Of things", level=4), "A2": Item(level=5)}
 
 
+def test_a_term_without_its_year_is_no_level(tmp_path):
+    text = "code,Year,Term,prerequisites\nA1,1,1,\nA2,,2,A1\nA3,2,1,A2\n"
+    assert read_graph(write(tmp_path, "graph.csv", text)).items == {"A1": Item(level=1), "A3": Item(level=2)}
+
+
+def test_a_second_description_is_counted(tmp_path):
+    text = "code,description,prerequisites\nA1,Sets,\nA2,Maps,A1\nA2,Graphs,A1\n"
+    assert "(row 4): a second description" in read_graph(write(tmp_path, "graph.csv", text)).notes[0]
+
+
 def test_a_level_that_is_not_understood_is_reported(tmp_path):
     text = "id,level,parent\na,U,\nb,G,a\n"
     assert "level holds no grades" in read_graph(write(tmp_path, "graph.csv", text)).notes[0]

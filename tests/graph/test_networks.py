@@ -62,6 +62,12 @@ def test_json_is_read_and_gains_links_in_its_own_way(tmp_path, kind):
     assert ("Sets", "Limits") in labelled(tmp_path / "copy.json")
 
 
+def test_one_link_may_give_names_and_the_next_places(tmp_path):
+    ends = [{"source": "a", "target": "b"}, {"source": "a", "target": "c"}, {"source": 1, "target": 2}]
+    text = json.dumps({"data": [{"name": name} for name in "abc"], "links": ends})
+    assert ("b", "linked_to", "c") in links(write(tmp_path, "graph.json", text))
+
+
 def test_json_whose_links_lead_nowhere_is_refused(tmp_path):
     document = {"nodes": NODES, "links": [{"source": "x", "target": "y"}]}
     with pytest.raises(InputError, match="lead to no node"):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -105,8 +105,9 @@ def _cycle_in(network: networkx.DiGraph, knot: set[str]) -> list[str]:
     return [start, *networkx.shortest_path(network, after, start)]
 
 
-def _arrows(graph: Graph, entities: Iterable[str]) -> str:
-    return " → ".join(map(graph.label, entities))
+def _arrows(graph: Graph, entities: Sequence[str]) -> str:
+    labels = list(map(graph.label, entities))
+    return " → ".join(labels if len(set(labels)) == len(set(entities)) else entities)
 
 
 def _dangling(contents: Contents) -> list[str]:

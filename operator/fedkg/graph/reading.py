@@ -54,6 +54,8 @@ class Reading:
             self.leave(number, "a level that is no grade, age, year or term")
         if item != Item():
             self.facts[entity] = merged(self.facts.get(entity), item)
+            if item.description not in ("", self.facts[entity].description):
+                self.leave(number, "a second description of an item, which keeps its first")
 
     @property
     def notes(self) -> list[str]:

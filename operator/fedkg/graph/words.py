@@ -23,7 +23,7 @@ LABEL = (
 )
 FACTS = {
     "description": (
-        f"({ITEM}|short|long|brief)?(description|desc|descr|definition|summary|描述|说明|简介|定义|释义)",
+        f"({ITEM}|short|long|brief)?(description|desc?|descr|definition|summary|描述|说明|简介|定义|释义)",
         f"{ITEM}?(content|abstract|overview|内容)|fullstatement|(learning|teaching)?objectives?|教学目标",
     ),
     "type": (f":label|labels|({ITEM}|object|cfitem)?(type|kind|类型)", f"{ITEM}?(category|分类|类别)"),

@@ -17,6 +17,7 @@ from fedkg.manifest.terms import from_terms, to_terms
 from fedkg.member.decide import Identity
 from fedkg.member.runner import MakeLearner, graph_learner
 from fedkg.member.secret import load_secret, simulated_secret
+from fedkg.model.blueprint import ModelSettings
 from fedkg.model.interface import Accuracy
 from fedkg.model.network.encoder_files import fetch
 from fedkg.privacy.response import Domain, require_workable
@@ -100,7 +101,7 @@ def simulate(
     model = from_terms(terms).model
     graphs = {member: graph.spelled_as(spec.blueprint().relations) for member, graph in graphs.items()}
     check_directions(paths, graphs, spec.blueprint())
-    contents = {name: _content(graph) for name, graph in graphs.items()}
+    contents = {name: _content(graph, model) for name, graph in graphs.items()}
     largest_first = sorted(graphs, key=lambda member: -len(graphs[member].triples))
     privacy = None if epsilon is None else _privacy(epsilon, paths, graphs, terms)
     files = {member: paths[member].absolute() for member in largest_first}
@@ -134,9 +135,10 @@ def simulate(
     return result
 
 
-def _content(graph: Graph) -> list[object]:
-    # Canonical JSON holds no fractions.
-    items = {entity: [item.description, item.type, repr(item.level)] for entity, item in graph.items.items()}
+def _content(graph: Graph, model: ModelSettings) -> list[object]:
+    """What the model reads of a graph. Canonical JSON holds no fractions."""
+    described = graph.items if model.version > 1 else {}
+    items = {entity: [item.description, item.type, repr(item.level)] for entity, item in described.items()}
     return [graph.triples, graph.valid, graph.unlinked, dict(graph.labels), *([items] if items else [])]
 
 

@@ -129,7 +129,9 @@ class NodeLink:
             raise InputError(
                 f"{self.path}: most of its links lead to no node. Export the nodes with their ids."
             )
-        return {name: entity for name, entity in best.items() if name}
+        # In ECharts, one link may give names and the next places.
+        places = {} if any(map(str.isdecimal, best)) else dict(zip(columns[1], self._entities, strict=True))
+        return places | {name: entity for name, entity in best.items() if name}
 
 
 def _list(holder: dict[str, Any], patterns: Sequence[str]) -> list[Any]:

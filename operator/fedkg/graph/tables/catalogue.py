@@ -36,9 +36,12 @@ _CLAUSE = re.compile(
     r"|(?P<beside>\bco-?req\w*(?:\(s\))?\.?)"
     r"|(?P<other>\b(?:anti-?req|exclusion|preclu|incompatib|not open|not for|cross-?listed|same as|formerly"
     r"|no credit|credit (?:is|will|may|can) ?not|(?:may|can|must) ?not|students who have|equivalent to))"
+    r"|(?P<exception>\b(?:except|excluding|other than|not(?= (?-i:[A-Z]{2}))) (?:[^;.)]|\.\d)*)"
     r"|(?P<stop>(?<=[\w)]{2})\.\s+(?=[A-Z])|。)",
     re.IGNORECASE,
 )
+_REMARK = re.compile(r"[(（][^(（]*[)）]$")
+"""Prose calls "Orchestra II (Symphonic)" by its first words."""
 _NO_NUMBERS = {"0", "0.0", "-1"}
 """What databases write for no id."""
 _LONGEST_NAME = 120
@@ -72,7 +75,10 @@ def clauses(cell: str, *, marked_only: bool) -> Iterator[tuple[str, str]]:
     usual = "other" if marked_only else ""
     role, start = usual, 0
     for mark in _CLAUSE.finditer(cell):
-        if mark.lastgroup != "stop" or role != usual:
+        if mark.lastgroup == "exception":
+            yield from [(role, cell[start : mark.start()]), ("other", mark[0])]
+            start = mark.end()
+        elif mark.lastgroup != "stop" or role != usual:
             yield role, cell[start : mark.start()]
             role, start = usual if mark.lastgroup == "stop" else str(mark.lastgroup), mark.end()
     yield role, cell[start:]
@@ -102,7 +108,9 @@ class Catalogue:
 
     @cached_property
     def _loose(self) -> dict[str, Mention | None]:
-        by_label = self._index((label, entity, Kind.LABEL) for entity, label in self._labels.items())
+        labels = self._labels.items()
+        by_label = self._index((_REMARK.sub("", label), entity, Kind.LABEL) for entity, label in labels)
+        by_label |= self._index((label, entity, Kind.LABEL) for entity, label in labels)
         return by_label | self._index((name, entity, Kind.ID) for name, entity in self._names.items())
 
     def _index(self, entries: Iterable[tuple[str, str, Kind]]) -> dict[str, Mention | None]:

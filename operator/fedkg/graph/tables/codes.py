@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 CODE = re.compile(
     r"(?P<subject>[A-Za-z][A-Za-z&]{0,11}(?:[ /][A-Z&]{1,8}){0,2})(?P<joint>[ .\-_]?)"
-    r"(?P<number>\d+(?:/\d+)?)(?:(?P<ending>[A-Za-z]{1,3})| (?P<parts>[a-z]{1,4}))?(?=$|[:.]? )"
+    r"(?P<number>\d+(?:/\d+)?)(?:(?P<ending>[A-Za-z]{1,3})| (?P<parts>[a-z]{1,4}))?(?=$|\.? |[:+：（(])"
 )
 _NUMBER = re.compile(
     r"(?<![\d.])(\d+)(?:([A-Za-z]{1,3})| ([a-d]{1,4}|x))?(?![A-Za-z\d]|\.\d)"
@@ -37,6 +37,7 @@ class Codes:
     def __init__(self, names: Mapping[str, str]) -> None:
         self._entities: defaultdict[tuple[str, str], list[tuple[re.Match[str], str]]] = defaultdict(list)
         self._subjects: dict[str, str] = {}
+        self._digits: set[int] = set()
         joints: Counter[str] = Counter()
         for name, entity in names.items():
             if code := CODE.match(name):
@@ -44,10 +45,10 @@ class Codes:
                 for subject in code["subject"].split("/"):
                     self._subjects[_plain(subject)] = subject
                     for number in code["number"].split("/"):
-                        self._entities[_plain(subject), number].append((code, entity))
+                        self._entities[_plain(subject), number.lstrip("0")].append((code, entity))
+                        self._digits.add(len(number))
         self.are_usual = joints.total() > len(names) / 2
         self._joint = max(joints, key=joints.__getitem__, default=" ")
-        self._digits = {len(number) for _, number in self._entities}
         self._spaced = any(" " in subject for subject in self._subjects.values())
 
     def subject_ending(self, text: str) -> str:
@@ -91,7 +92,7 @@ class Codes:
 
     def _find(self, subject: str, number: str, ending: str) -> list[str]:
         """An ending makes another course, as in 101L. Small letters may be a course's terms, as in 1 abc."""
-        found = self._entities.get((_plain(subject), number), [])
+        found = self._entities.get((_plain(subject), number.lstrip("0")), [])
         if same := [
             each for code, each in found if (code["ending"] or code["parts"] or "").lower() == ending.lower()
         ]:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from itertools import combinations
 
@@ -39,9 +39,18 @@ def lay_out(tables: Sequence[Table], options: ReadOptions, *, alone: bool) -> tu
             for end in ends_of(layout.read().links)
         }
         for table, (headers, own) in tops.items():
-            if not has_links(was := found[table]) and not (isinstance(was, Unclear) and was.proposals):
-                found[table] = as_listing(headers, own, referred) or was
+            if not has_links(was := found[table]) and (listing := as_listing(headers, own, referred)):
+                may_be_links = isinstance(was, Unclear) and was.proposals and not _lists(listing, referred)
+                found[table] = was if may_be_links else listing
     return _combine(_without_strays(found, options, alone), options)
+
+
+def _lists(table: ItemTable, entities: Set[str]) -> bool:
+    """It has a row for most of them, and is too wide for pairs."""
+    reading, rows = table.read_items()
+    items = reading.items.keys()
+    is_wide = len(table.header.used) > 3
+    return is_wide and len(items) > 0.9 * len(rows) and len(items & entities) > 0.8 * len(entities)
 
 
 def _distinct_values(headers: Sequence[Header]) -> set[str]:
@@ -80,7 +89,8 @@ def _without_strays(
         strays.items(), key=lambda each: (not each[1].proposals, "spaces" not in str(each[1]))
     ):
         if table.path not in linking and (refusal.proposals or (alone and not linking)):
-            raise refusal
+            cure = "\nIf it holds no links, move it out of the folder." if linking else ""
+            raise Unclear(f"{refusal}{cure}", refusal.proposals)
     notes = [f"{table.place}: not read: {_cause(table, refusal)}" for table, refusal in strays.items()]
     return layouts, notes
 

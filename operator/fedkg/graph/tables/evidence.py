@@ -15,7 +15,7 @@ from fedkg.graph.tables.items import LinkColumn, scope_of
 from fedkg.graph.tables.keys import Key, merged_share
 from fedkg.graph.tables.link_columns import name_column
 from fedkg.graph.tables.lists import is_nothing
-from fedkg.graph.tables.table import filled
+from fedkg.graph.tables.table import filled, is_flag
 
 MOST_MERGED = 0.2
 """Of a catalogue's codes, a few have several titles: special topics, or a course that was renamed."""
@@ -117,7 +117,7 @@ class Evidence:
         """The columns, and pairs of them, that could be the id. Those that are called so come first."""
         called = self.header.matching(*words.ID[:3], ".+id", words.ID[3], *words.LABEL)
         columns = [
-            at for at in dict.fromkeys([*called, *self.used]) if at not in taken and self._is_short(at)
+            at for at in dict.fromkeys([*called, *self.used]) if at not in taken and self._could_be_ids(at)
         ]
         columns = [
             at for at in columns if sum(map(bool, self.texts(at))) > len(self.rows) / 2 or at in called
@@ -218,7 +218,8 @@ class Evidence:
     def _holds_words(self, column: int) -> bool:
         return not self._mostly(column, re.compile(r"[\W\d]*|\w+://.*"))
 
-    def _is_short(self, column: int) -> bool:
+    def _could_be_ids(self, column: int) -> bool:
         values = self.header.values(column)
         measures = self._mostly(column, re.compile(r"-?\d+\.\d{5,}(e-?\d+)?"))
-        return bool(values) and median(map(len, values)) <= _LONGEST_ID and not measures
+        answers = is_flag(values) and not self.holds_figures(column)
+        return bool(values) and median(map(len, values)) <= _LONGEST_ID and not (measures or answers)

@@ -21,6 +21,7 @@ class Facts:
             texts = {
                 fact: " term ".join(filter(None, (cells[at].strip() for at in columns)))
                 for fact, columns in self.columns.items()
+                if cells[columns[0]].strip()  # Without its year, a second term would pass for a second year.
             }
             reading.describe(number, entity, **texts)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from fedkg.graph import words
 from fedkg.graph.options import ReadOptions
-from fedkg.graph.tables.evidence import Evidence
+from fedkg.graph.tables.evidence import MOST_MERGED, Evidence
 from fedkg.graph.tables.facts import find_facts
 from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.items import ItemTable
@@ -36,6 +36,14 @@ def outline_table(header: Header, tiers: Sequence[int], options: ReadOptions) ->
         ),
         None,
     )
+    # Where rows share a place in the outline, their names or ids are one more tier.
+    branches = list(Outline(tuple(tiers)).branches(header, evidence.rows))
+    own = [at for at in [*header.matching(*words.LABEL[:2]), id_] if at is not None and at not in columns]
+    below = [at for at in own if merged_share(branches, evidence.texts(at)) > MOST_MERGED]
+    if not options.outline:
+        tiers = [*tiers, *below[:1]]
+    elif id_ in below:
+        id_ = None
     links = [
         replace(link, open=id_ is None, kind=other_kind(header, link.column, tiers[-1])) for link in links
     ]
@@ -95,6 +103,10 @@ def _is_staggered(header: Header, columns: Sequence[int]) -> bool:
         len(rows) < max(3, 0.9 * len(header.sample))
         or sum(sum(map(bool, row)) > 1 for row in rows) > len(rows) / 20
     ):
+        return False
+    # Credits or crosses under Required and Elective are staggered too.
+    names = {name for row in rows for name in row if any(map(str.isalpha, name))}
+    if len(names) <= len(rows) / 2:
         return False
     depths = [next(tier for tier, name in enumerate(row) if name) for row in rows]
     jumps = sum(deeper > depth + 1 for depth, deeper in pairwise([-1, *depths]))

@@ -1,12 +1,12 @@
 """Outlines with a column for each tier: filled in, or staggered with one name in a row."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fedkg.graph.reading import Reading
 from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.keys import Key
-from fedkg.graph.tables.table import Row
+from fedkg.graph.tables.table import Row, filled
 from fedkg.graph.trees import Branch, add_tree
 
 
@@ -16,19 +16,24 @@ class Outline(Key):
 
     id: int | None = None
 
+    def branches(self, header: Header, rows: Iterable[list[str]]) -> Iterator[Branch]:
+        """One for each row, and empty where it names nothing."""
+        above: list[str] = []
+        for cells in rows:
+            names = [header.table.text(cells[column]) for column in self.columns]
+            if named := filled(names):
+                above = (above + [""] * named[0])[: named[0]] + names[named[0] :]
+            yield tuple(filter(None, above)) if named else ()
+
     def items(
         self, header: Header, rows: list[Row], label: Sequence[int], reading: Reading
     ) -> Iterator[tuple[str, Row]]:
         placed: list[tuple[Branch, Row]] = []
-        above: list[str] = []
-        for number, cells in rows:
-            names = [header.table.text(cells[column]) for column in self.columns]
-            if not any(names):
-                reading.skip(number, "it names nothing in the outline")
-                continue
-            first = next(tier for tier, name in enumerate(names) if name)
-            above = (above + [""] * first)[:first] + names[first:]
-            placed.append((tuple(filter(None, above)), (number, cells)))
+        for branch, row in zip(self.branches(header, (cells for _, cells in rows)), rows, strict=True):
+            if branch:
+                placed.append((branch, row))
+            else:
+                reading.skip(row[0], "it names nothing in the outline")
         ids = (
             {} if self.id is None else {branch: header.table.text(row[1][self.id]) for branch, row in placed}
         )
