@@ -49,6 +49,9 @@ def pairs(tmp_path, text, name="graph.csv", **options):
         ('{"and": ["CS 101", {"or": ["MATH 20"]}]}', ["CS 101", "MATH 20"]),
         ("CS101 CS102", ["CS 101", "CS 102"]),
         ("CS 101+MATH 20", ["CS 101", "MATH 20"]),
+        ("Mathematics 20 or 21", ["MATH 20", "MATH 21"]),
+        ("Geology 7 or 102", []),
+        ("CS 101 or H101", ["CS 101", "CS H101"]),
         ("CS 0101 or MATH 020", ["CS 101", "MATH 20"]),
         ("CS 101 (not CS 102) and any MATH course except MATH 20 or 21; OR 21", ["CS 101", "OR 21"]),
     ],
@@ -167,6 +170,17 @@ CATALOGUES = {
         "Unit,Chapter,Title\nNumber,Sums,Tens\nNumber,Sums,Ones\nNumber,Ratios,Maps\nShape,Angles,Acute\n",
         "Sums>Number, Ratios>Number, Angles>Shape, Tens>Sums, Ones>Sums, Maps>Ratios, Acute>Angles",
     ),
+    "years are no numbers of rows": (
+        ",Code,Title,Prerequisites,Offered\n2021,CS 1,Intro,,Fall 2022\n2022,CS 2,Data,CS 1,Fall 2023\n"
+        "2023,CS 3,Algo,CS 2,Spring 2021\n2024,CS 4,Nets,,Spring 2022\n",
+        "CS 1>CS 2, CS 2>CS 3",
+    ),
+    "titles and descriptions with no header": (
+        "CS 1. Intro,Basics.\nCS 2. Data,Lists. Prerequisites: CS 1.\n"
+        "CS 3. Nets,Wires. Prerequisites: CS 2.\n"
+        "CS 8. Study,Reading.\nCS 9. Study,Reading.\nCS 10. Art,Paint.\n",
+        "CS 1. Intro>CS 2. Data, CS 2. Data>CS 3. Nets",
+    ),
     "a code with its laboratory": (
         "Course,Prerequisites\nCS101+L: Intro,\nCS102：Data,CS101\nCS201: Theory,CS102\n",
         "CS101+L: Intro>CS102：Data, CS102：Data>CS201: Theory",
@@ -202,6 +216,11 @@ def test_each_kind_needs_no_options(tmp_path, kind):
         ("".join(f"T{at},T{at + 1},page {at}\n" for at in range(12)), "cannot tell"),
         ("".join(f"CS{at}0,3,{name}\n" for at, name in enumerate("ABCDEFGHIJ")), "cannot tell"),
         ("Titel,Pflicht,Wahl\nMengen,X,\nLogik,,X\nBeweise,X,\nSpiele,,X\n", "cannot tell"),
+        (
+            "Teacher,Group,Book,Writer\n"
+            + "".join(f"T{at // 4},C{at // 2},B{at},W{at}\n" for at in range(12)),
+            "cannot tell",
+        ),
         ("source,target,mandatory\na,b,yes\nb,c,no\n", "cannot tell"),
         ("Nr,Titel,Braucht\n1,Mengen,\n2,Logik,1\n3,Beweise,2\n", "whether its numbers are ids"),
     ],

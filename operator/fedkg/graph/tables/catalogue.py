@@ -224,7 +224,7 @@ class Catalogue:
                     and not re.fullmatch(r"\d{1,3}|\D*", piece)
                     and not before.isupper()
                 ):
-                    yield each
+                    yield from [each, Mention(phrase, Kind.PROSE)]
 
 
 def is_prose(text: str) -> bool:

@@ -12,6 +12,9 @@ _NUMBER = re.compile(
     r"(?<![\d.])(\d+)(?:([A-Za-z]{1,3})| ([a-d]{1,4}|x))?(?![A-Za-z\d]|\.\d)"
     r"(?! ?[%+]|[ -](?i:credit|hour|unit|point|year|semester|level|course|of))|(?<=[A-Za-z]\.)(\d+)"
 )
+_MARK = re.compile(r" [A-Z]$")
+"""A letter before the number, as in "STAT C100", is kept as the end of the subject."""
+_TITLE_WORD = re.compile(r"\b([A-Z][a-z]{2,30}) [A-Z]?$")
 _WORDS_BEFORE = re.compile(r"(?:[A-Za-z&]+ ){0,2}[A-Za-z&]+(?=[ .\-_]?$)")
 _NO_SUBJECT = {
     "SAT",
@@ -71,6 +74,12 @@ class Codes:
             before, start = phrase[start : found.start()], found.end()
             number, ending, parts = found[1] or found[4], found[2] or "", found[3] or ""
             stated = self._subject(before)
+            if subjects and re.fullmatch(r" ?[A-Z]", before) and _plain(stated) not in self._subjects:
+                stated = f"{_MARK.sub('', subjects[-1])} {stated}"
+            if not stated and (word := _TITLE_WORD.search(before)):
+                # "Mathematics 53 or 54" are no courses of the row's own subject.
+                stated = "" if before[-1].isupper() else self._spelled_out(word[1], number, ending)
+                subjects.clear()
             if stated:
                 subjects[:] = [*earlier, stated]
             elif re.search(r"\w", before):
@@ -79,7 +88,8 @@ class Codes:
             yield from ((entity, True) for entity in listed)
             is_like_others = len(number) in self._digits and (stated or start == len(phrase))
             if not listed and subjects and (is_like_others or (stated and phrase == f"{stated} {number}")):
-                yield f"{subjects[0]}{self._joint}{number}{ending}", False
+                joint = "" if re.search(r"\b[A-Z]$", before) else self._joint
+                yield f"{subjects[0]}{joint}{number}{ending}", False
 
     def _subject(self, before: str) -> str:
         whole = before.strip(" .-_")
@@ -89,6 +99,11 @@ class Codes:
             return self._subjects.get(_plain(whole), whole)
         last = re.search(r"(?<![A-Za-z])[A-Z][A-Z&]{1,7}$", whole)
         return self.subject_ending(before) or (last[0] if last and last[0] not in _NO_SUBJECT else "")
+
+    def _spelled_out(self, word: str, number: str, ending: str) -> str:
+        """The subject with which the word starts, if it has such a course."""
+        starts = (_plain(word[:end]) for end in range(min(len(word), 12), 2, -1))
+        return next((self._subjects[start] for start in starts if self._find(start, number, ending)), "")
 
     def _find(self, subject: str, number: str, ending: str) -> list[str]:
         """An ending makes another course, as in 101L. Small letters may be a course's terms, as in 1 abc."""
@@ -102,6 +117,14 @@ class Codes:
             return []
         sharing = [each for parts, each in in_terms if set(parts) & set(ending)]
         return sharing or [each for _, each in in_terms[:1]]
+
+
+def subject_of(id_: str) -> str:
+    """Of a code whose number is long enough to be told from a count."""
+    code = CODE.match(id_)
+    if not code or len(code["number"]) < 3:
+        return ""
+    return code["subject"] if code["joint"] else _MARK.sub("", code["subject"])
 
 
 def _plain(subject: str) -> str:

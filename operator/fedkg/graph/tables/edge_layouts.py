@@ -10,7 +10,7 @@ from fedkg.graph.options import ReadOptions, Unclear
 from fedkg.graph.tables.edges import EdgeTable, End
 from fedkg.graph.tables.facts import find_facts
 from fedkg.graph.tables.header import ENOUGH_TO_JUDGE, Header
-from fedkg.graph.tables.keys import merged_share
+from fedkg.graph.tables.keys import MOST_MERGED, merged_share
 from fedkg.graph.tables.table import filled, is_flag
 from fedkg.graph.trees import CHILD_OF
 
@@ -194,7 +194,7 @@ def _are_many_to_many(header: Header, one: int, other: int) -> bool:
     heads, tails = header.values(one), header.values(other)
     if len(heads) != len(tails) or _holds_figures(header, one) != _holds_figures(header, other):
         return False
-    return bool(merged_share(heads, tails) or merged_share(tails, heads))
+    return max(merged_share(heads, tails), merged_share(tails, heads)) > MOST_MERGED
 
 
 def _holds_figures(header: Header, column: int) -> bool:

@@ -12,13 +12,11 @@ from fedkg.graph import words
 from fedkg.graph.tables.catalogue import Catalogue, Kind
 from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.items import LinkColumn, scope_of
-from fedkg.graph.tables.keys import Key, merged_share
+from fedkg.graph.tables.keys import MOST_MERGED, Key, merged_share
 from fedkg.graph.tables.link_columns import name_column
 from fedkg.graph.tables.lists import is_nothing
 from fedkg.graph.tables.table import filled, is_flag
 
-MOST_MERGED = 0.2
-"""Of a catalogue's codes, a few have several titles: special topics, or a course that was renamed."""
 _CELLS_TRIED = 200
 _MOST_KEYS = 8
 _LONGEST_ID = 120

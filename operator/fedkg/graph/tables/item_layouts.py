@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from fedkg.graph import words
 from fedkg.graph.options import ReadOptions, Unclear
-from fedkg.graph.tables.evidence import MOST_MERGED, Evidence
+from fedkg.graph.tables.evidence import Evidence
 from fedkg.graph.tables.facts import find_facts
 from fedkg.graph.tables.header import ENOUGH_TO_JUDGE, Header
 from fedkg.graph.tables.items import ItemTable, LinkColumn
-from fedkg.graph.tables.keys import Key, merged_share
+from fedkg.graph.tables.keys import MOST_MERGED, Key, merged_share
 from fedkg.graph.tables.link_columns import FOREIGN_ID
 from fedkg.graph.tables.link_search import LinkSearch
 from fedkg.graph.tables.table import is_flag
@@ -43,19 +43,21 @@ class _Search:
         if not keys:
             return None
         key = keys[0] if self.given else self._best(keys)
-        # With no header, only an item without links tells a table of items from one of links.
-        has_gaps = any(not all(evidence.texts(link.column)) for link in self.links.fits(key))
-        if not (
-            any(header.cells) or self.given or self.listing or (has_gaps and evidence.distinct(key) == 1)
-        ):
+        if not (any(header.cells) or self.given or self.listing or self._is_plainly_items(key)):
             return None
         links = [] if self.listing else [*self._checked(key, keys), *self.links.of_other_kinds(key)]
         taken = self.taken + [
             at for link in links if not link.marked for at in (link.column, link.label) if at is not None
         ]
-        label = header.column(self.options.label) if self.options.label else evidence.label(key, taken)
+        prose = [link.column for link in links if link.marked]
+        label = (
+            header.column(self.options.label) if self.options.label else evidence.label(key, taken + prose)
+        )
         labels = () if label is None or label in key.columns else (label,)
-        facts = find_facts(header, self.options, [*key.columns, *labels, *taken])
+        described = self.options
+        if prose and not any(header.cells):
+            described = described.over(ReadOptions(description=header.reference(prose[0])))
+        facts = find_facts(header, described, [*key.columns, *labels, *taken])
         is_called_id = header.says(key.columns[-1], *words.ID[:2]) or not self.referred.isdisjoint(
             evidence.ids(key)
         )
@@ -75,10 +77,12 @@ class _Search:
 
     def _best(self, keys: Sequence[Key]) -> Key:
         evidence, header = self.evidence, self.header
-        hits = {
-            key: 0 if self.listing else sum(fit.listed for fit in self.links.fits(key).values())
-            for key in keys
-        }
+        fits = {key: ({} if self.listing else self.links.fits(key)).items() for key in keys}
+        # Any figures may seem to name numbered rows, so the columns that are called links choose first.
+        for among in (self.taken, evidence.used):
+            hits = {key: sum(fit.listed for link, fit in fits[key] if link.column in among) for key in keys}
+            if any(hits.values()):
+                break
         if not any(hits.values()):
             hits = {key: len(self.referred & set(evidence.ids(key))) for key in keys}
         sound = [key for key in keys if evidence.merged(key, self.taken) <= MOST_MERGED]
@@ -104,6 +108,12 @@ class _Search:
             same = (key for key in ids if evidence.distinct(best) > 0.5)
             return next(same, best)
         return best
+
+    def _is_plainly_items(self, key: Key) -> bool:
+        """With no header, only descriptions or an item without links tell items from pairs."""
+        links = self.links.fits(key)
+        has_gaps = any(not all(self.evidence.texts(link.column)) for link in links)
+        return any(link.marked for link in links) or (has_gaps and self.evidence.distinct(key) == 1)
 
     def _is_called_id(self, key: Key) -> bool:
         column = key.columns[-1]

@@ -10,7 +10,7 @@ from fedkg.graph import limits
 from fedkg.graph.core import Triple
 from fedkg.graph.reading import NoPlace, Reading
 from fedkg.graph.tables.catalogue import Catalogue, Kind, Mention, clauses, is_prose
-from fedkg.graph.tables.codes import CODE
+from fedkg.graph.tables.codes import subject_of
 from fedkg.graph.tables.facts import Facts
 from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.keys import Key
@@ -73,9 +73,7 @@ def scope_of(key: Key, cells: list[str]) -> str:
     if isinstance(key, Outline):
         return ""
     first = cells[key.columns[0]].strip()
-    if len(key.columns) == 2:
-        return first
-    return code["subject"] if (code := CODE.match(first)) and len(code["number"]) > 2 else ""
+    return first if len(key.columns) == 2 else subject_of(first)
 
 
 @dataclass(frozen=True)

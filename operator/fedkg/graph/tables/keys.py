@@ -10,6 +10,8 @@ from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.table import Row
 from fedkg.graph.text import caption
 
+MOST_MERGED = 0.2
+"""Of a catalogue's codes, a few have several titles: special topics, or a course that was renamed."""
 _NO_ID = re.compile(r"n/a|tb[ad]|[-–—?]+|无|待定", re.IGNORECASE)
 _TOTALS = {"total", "totals", "grand total", "sum", "合计", "总计"}
 

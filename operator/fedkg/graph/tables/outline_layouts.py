@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from fedkg.graph import words
 from fedkg.graph.options import ReadOptions
-from fedkg.graph.tables.evidence import MOST_MERGED, Evidence
+from fedkg.graph.tables.evidence import Evidence
 from fedkg.graph.tables.facts import find_facts
 from fedkg.graph.tables.header import Header
 from fedkg.graph.tables.items import ItemTable
-from fedkg.graph.tables.keys import Key, merged_share
+from fedkg.graph.tables.keys import MOST_MERGED, Key, merged_share
 from fedkg.graph.tables.link_columns import called_links, link_columns, other_kind
 from fedkg.graph.tables.outlines import Outline
 from fedkg.graph.text import clean
@@ -81,8 +81,10 @@ def nested_tiers(header: Header) -> tuple[int, ...]:
     columns = [column for column in header.used if _holds_names(header, column)]
     if len(columns) < 3 or columns != header.used or not _nest(header, columns):
         return ()
-    # A few relations between a few heads and their tails would nest as well.
-    return tuple(columns) if len(columns) > 3 or len(set(header.values(columns[1]))) > 5 else ()
+    # A book's author divides nothing, and a few relations between a few heads and their tails nest too.
+    sizes = [len(set(header.values(column))) for column in columns]
+    divide = all(lower > 1.2 * upper for upper, lower in pairwise(sizes))
+    return tuple(columns) if divide and (len(columns) > 3 or sizes[1] > 5) else ()
 
 
 def _cells(header: Header, columns: Sequence[int]) -> list[list[str]]:
