@@ -81,6 +81,20 @@ print(seen())
     assert printed(script).strip() == "None"
 
 
+@pytest.mark.parametrize(("loaded", "said"), [("triton", "collected"), ("another", "")])
+def test_garbage_is_collected_at_exit_only_for_triton_which_reports_leaks(loaded, said):
+    script = f"""
+import os, sys, types
+from fedkg.process import tune_process
+tune_process()
+sys.modules["{loaded}"] = types.ModuleType("{loaded}")
+class Knot:
+    def __del__(self, write=os.write): write(1, b"collected")
+knot = Knot(); knot.me = knot
+"""
+    assert printed(script).strip() == said
+
+
 @pytest.fixture
 def choose(monkeypatch):
     def choose(name, gpus, built=True):

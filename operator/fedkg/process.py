@@ -35,4 +35,10 @@ def _skip_collecting_modules() -> None:
 
     gc.callbacks.append(age_new_modules)
     atexit.register(gc.callbacks.remove, age_new_modules)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    # triton comes with the CUDA build of torch, and prints a page of "leaked" objects if any are left.
+    if "triton" not in sys.modules:
+        gc.freeze()
