@@ -32,6 +32,8 @@ _PRIORS = (
     (0.0, 1.0, True),  # Nor has the tail.
 )
 _TYPICAL_LOGIT = -3.0
+NEW_ITEM_ODDS = 15
+"""How much likelier a link is at a new item than its score suggests."""
 
 
 def log_odds(scorer: Scorer, links: Ints, implied: Mask) -> np.ndarray:
@@ -40,6 +42,14 @@ def log_odds(scorer: Scorer, links: Ints, implied: Mask) -> np.ndarray:
     stored = scorer.parameters.get(CALIBRATION)
     weights = _prior(len(scorer.graph.relations))[0] if stored is None else stored.cpu().numpy()
     odds: np.ndarray = _design(scorer, links, implied)[:, : len(weights)] @ weights
+    return odds + _unlinked_odds(scorer, links)
+
+
+def _unlinked_odds(scorer: Scorer, links: Ints) -> np.ndarray:
+    """A new item lacks all of its links, not a tenth. Where many have no links, most simply need none."""
+    unlinked = scorer.view.adjacency.degree == 0
+    new_share = MISSING_SHARE / max(MISSING_SHARE, unlinked.mean())
+    odds: np.ndarray = unlinked[links[:, ::2]].any(axis=1) * np.log1p(NEW_ITEM_ODDS * new_share**2)
     return odds
 
 

@@ -20,6 +20,8 @@ from fedkg.model.network.indexed import LinkSet
 from fedkg.progress import Progress
 
 LEAST_PROBABILITY = 0.02
+FEWEST_FOR_A_NEW_ITEM = 5
+"""Whoever asks about an item without links knows that it needs some."""
 
 
 class Listing:
@@ -47,7 +49,9 @@ class Listing:
         implied = self._orders.imply(links)
         odds = log_odds(scorer, links, implied)
         chances = expit(odds + correction(scorer, blueprint, accepted, rejected, links))
-        best = np.argsort(-chances, kind="stable")[: np.count_nonzero(chances >= LEAST_PROBABILITY)]
+        is_new = anchor is not None and scorer.view.adjacency.degree[anchor] == 0
+        count = max(int((chances >= LEAST_PROBABILITY).sum()), FEWEST_FOR_A_NEW_ITEM * is_new)
+        best = np.argsort(-chances, kind="stable")[:count]
         self._links, self._chances, self._implied = links[best], chances[best], implied[best]
 
     def best(self, top: int, implied: bool | None) -> list[Suggestion]:
