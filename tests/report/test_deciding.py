@@ -141,6 +141,14 @@ def test_earlier_decisions_of_version_1_show_outlast_a_save_and_can_be_taken_bac
     open_decisions(page, write_decisions(tmp_path, version=3), "newer fedkg")
 
 
+def test_taking_back_a_decision_on_a_vanished_item_outlasts_a_reload(show, graph, tmp_path):
+    earlier = write_decisions(tmp_path, [("gone", "part_of", "Number")])
+    page = show([], graph, decisions=read_decisions(earlier, graph))
+    click(page, "Accept", 1)
+    page.reload()
+    assert read_decisions(save(page, tmp_path / "saved.json"), graph) == Decisions()
+
+
 def test_links_that_look_wrong_are_kept_removed_or_reversed(show, graph, tmp_path):
     doubted = graph.triples[:3]
     page = show(Review([], doubts=[Doubt(link, 0.9, link == doubted[2]) for link in doubted]), graph)

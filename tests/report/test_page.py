@@ -57,6 +57,7 @@ def test_counts_follow_the_filters_which_can_be_cleared(show, graph):
     page.select_option("#relation", "part_of")
     assert (ranks(page), texts(page, "#states b")) == ([3], ["1", "1", "0", "0"])
     assert texts(page, "#floor option") == ["Any probability"]
+    assert page.text_content("#title") == "1 link your graph may be missing"
     click(page, "Clear filters")
     page.fill("#search", "equations")
     assert (ranks(page), texts(page, "#relation option")[1:]) == ([2], ["Requires (1)"])

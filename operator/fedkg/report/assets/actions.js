@@ -23,7 +23,7 @@ function undo() {
 // A file that names another school, or mostly other items, gives only what fits, and only if the reviewer agrees.
 function open({ school, records }, fileName) {
   const elsewhere = school && data.stamp.school && school !== data.stamp.school;
-  const foreign = records.length > 0 && (elsewhere || !mostlyFit(records));
+  const foreign = records.length > 0 && (elsewhere || !mostlyOurs(records));
   const taken = foreign ? records.filter(fits) : records;
   const question = say("takeForeign", school || fileName, taken.length, records.length);
   if (foreign && !(taken.length && confirm(question))) return notify(say("foreign", school || fileName));

@@ -12,9 +12,9 @@ const itemLink = (id) => html("a", { href: "#item", "data-item": id }, itemName(
 const itemBox = (id, kind) => html("div", { class: `node ${kind}` }, html("span", {}, itemName(id)));
 const breakable = (text) => text.split(/(?<=_)/).map((part) => [part, html("wbr", {})]);
 const arrow = (text, kind) => html("div", { class: `arrow ${kind}` }, html("span", {}, breakable(text)));
-const stepName = (relation) => (relation === null ? say("like") : relationName(data.relations[relation]));
+const stepName = (relation) => (relation === null ? say("like") : termName(data.relations[relation]));
 const linkInWords = ({ head, relation, tail }) =>
-  [itemOf(head).label, relationName(relation), itemOf(tail).label].join(" ");
+  [itemOf(head).label, termName(relation), itemOf(tail).label].join(" ");
 
 const stepParts = ([relation, onward, next]) => [
   arrow(stepName(relation), relation === null ? "alike" : onward ? "onward" : "back"),
@@ -35,7 +35,7 @@ function drawing({ kind, head, relation, tail, paths }) {
   if (kind === "implied") return picture("chain", itemBox(head, "between"), paths[0].map(stepParts));
   const lane = (parts) => html("div", { class: "lane" }, parts);
   const lanes = [
-    lane(arrow(relationName(relation), "onward suggested")),
+    lane(arrow(termName(relation), "onward suggested")),
     paths.map((path) => lane(path.flatMap(stepParts).slice(0, -1))),
   ];
   return picture("drawing", itemBox(head, "end"), html("div", { class: "lanes" }, lanes), itemBox(tail, "end"));
@@ -47,7 +47,7 @@ function remark(entry) {
 }
 
 function itemFacts({ description, type, level }, length = Infinity) {
-  const kind = [type, typeof level === "number" && say("level", String(level))].filter(Boolean).join(" · ");
+  const kind = [termName(type), typeof level === "number" && say("level", String(level))].filter(Boolean).join(" · ");
   const text = description?.length > length ? `${description.slice(0, length).trimEnd()}…` : description;
   return [kind && [html("span", { class: "tag" }, kind), " "], text].filter(Boolean);
 }
@@ -77,7 +77,7 @@ function card(entry) {
     "li",
     { class: "card", tabindex: -1, "data-key": key },
     html("span", { class: "rank" }, rank),
-    html("h2", {}, itemLink(head), " ", html("em", {}, relationName(relation)), " ", itemLink(tail)),
+    html("h2", {}, itemLink(head), " ", html("em", {}, termName(relation)), " ", itemLink(tail)),
     probability !== undefined && chance(probability),
     html("div", { class: "choices" }, CHOICES[kind].map(choice)),
     html(

@@ -7,7 +7,9 @@ const CHOICES = {
 };
 const STATE_OF_CHOICE = { kept: "accepted", removed: "rejected", reversed: "rejected" };
 const randomId = () => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-const mostlyFit = (records) => 2 * records.filter(fits).length >= records.length;
+const DECIDED_EARLIER = new Set(data.records.map(linkKey));
+const isOurs = (record) => fits(record) || DECIDED_EARLIER.has(linkKey(record));
+const mostlyOurs = (records) => 2 * records.filter(isOurs).length >= records.length;
 
 // Each tab writes a draft of its own and reads all of them, so that none can erase another's.
 const OWN_DRAFT = `draft ${randomId()}`;
@@ -18,7 +20,7 @@ let draftIsKept = true;
 
 function readDrafts() {
   const drafts = namesStored("draft").filter((name) => name !== OWN_DRAFT);
-  otherRecords = drafts.map((name) => recall("localStorage", name) ?? []).filter(mostlyFit).flat();
+  otherRecords = drafts.map((name) => recall("localStorage", name) ?? []).filter(mostlyOurs).flat();
   settle();
 }
 

@@ -60,7 +60,7 @@ function showRelations() {
   const count = countBy(passing({ relation: "" }), (entry) => entry.relation);
   const relations = new Set([...entries.values()].map((entry) => entry.relation));
   const offered = [...relations.add(view.relation)].filter((each) => each && (count(each) || each === view.relation));
-  showMenu("relation", "allRelations", offered.sort().map((each) => [each, relationName(each), count(each)]));
+  showMenu("relation", "allRelations", offered.sort().map((each) => [each, termName(each), count(each)]));
 }
 
 // Only steps that shorten the list, and leave something in it.

@@ -40,7 +40,7 @@ function neighbourGroup(id, end, relation, around) {
   };
   const shown = new Set([...near.slice(0, NEIGHBOURS_SHOWN), ...[...marked.keys()].slice(0, NEIGHBOURS_SHOWN)]);
   return [
-    arrow(relationName(relation), "onward"),
+    arrow(termName(relation), "onward"),
     html("ul", {}, [...shown].map(neighbour)),
     folded("others", near.filter((other) => !shown.has(other))),
     folded("further", far),

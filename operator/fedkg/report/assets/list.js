@@ -4,7 +4,7 @@ const cards = byId("cards");
 let listed = [];
 
 function showList(place) {
-  const total = [...entries.values()].filter((entry) => entry.kind === view.kind && !entry.earlier).length;
+  const total = passing({ state: "all" }).filter((entry) => !entry.earlier).length;
   byId("title").textContent = say(`${view.kind}Title`, total);
   byId("lead").textContent = say(`${view.kind}Lead`);
   listed = passing();

@@ -13,6 +13,7 @@ function showAll() {
     byId(tab.dataset.view).hidden = tab.dataset.view !== view.page;
   }
   notify();
+  showAnswer(data.federation?.comparison);
   if (view.page === "review") showList(view.place);
   else showFederation(data.federation);
 }

@@ -113,6 +113,10 @@ const WORDS = {
   "overall worse": ["No. Missing links rank lower than with training alone.", "不值得。缺失关联的排名比单独训练时更靠后。"],
   "overall no clear difference": ["Over all links, it made no clear difference.", "就全部关联而言，没有明显差别。"],
   "overall too few links to tell": ["Your graph has too few links to tell.", "图谱的关联太少，无法判断。"],
+  "better for": [(names) => `It was better for ${names}.`, (names) => `在“${names}”上效果更好。`],
+  "worse for": [(names) => `It was worse for ${names}.`, (names) => `在“${names}”上效果更差。`],
+  comma: [", ", "”“"],
+  space: [" ", ""],
   nothingLearnt: [
     "Nothing was learnt: the model ranks your links no better than chance, so do not rely on its suggestions.",
     "模型没有学到东西：它对关联的排名并不比随机更好，请勿依赖其建议。",
@@ -166,8 +170,8 @@ const WORDS = {
   noTrouble: ["Nothing.", "无。"],
 };
 
-// Common relations in Chinese. Any other keeps the name that the school gave it.
-const RELATIONS = new Map([
+// Common relations and types in Chinese. Any other keeps the name that the school gave it.
+const TERMS = new Map([
   ["prerequisite_of", "先修于"],
   ["hard_prerequisite_of", "必须先修于"],
   ["soft_prerequisite_of", "建议先修于"],
@@ -177,12 +181,17 @@ const RELATIONS = new Map([
   ["related_to", "相关于"],
   ["assesses", "考查"],
   ["uses", "使用"],
+  ["course", "课程"],
+  ["unit", "单元"],
+  ["topic", "知识点"],
+  ["exercise", "练习"],
+  ["tool", "工具"],
 ]);
 
 const number = (value) => value.toLocaleString("en");
 const counted = (n, noun) => `${n} ${noun}${n === "1" ? "" : "s"}`;
 const percent = (share) => `${Math.min(99, Math.round(share * 100))}%`;
-const relationName = (relation) => (view.chinese && RELATIONS.get(relation)) || relation;
+const termName = (term) => (view.chinese && TERMS.get(term)) || term;
 
 function say(key, ...values) {
   const word = WORDS[key][Number(view.chinese)];
