@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import ablation, accuracy, differential_privacy, embeddings, quality, scale, speed
+from benchmarks import ablation, accuracy, differential_privacy, embeddings, quality, review, scale, speed
 from benchmarks.runs import Runs
 
 TABLES = {
@@ -13,7 +13,10 @@ TABLES = {
         accuracy.relations,
         accuracy.federations,
         embeddings.pykeen,
-        quality.calibration,
+        review.first_page,
+        review.hidden_links,
+        review.new_items,
+        review.page_speed,
         quality.evidence,
         quality.planted_errors,
         ablation.ablation,

@@ -1,8 +1,7 @@
-"""Are the probabilities honest, the evidence faithful, and planted errors found? On the joined models."""
+"""Is the evidence faithful, and are planted errors found? On the joined models."""
 
 import random
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 from scipy.stats import mannwhitneyu
@@ -18,31 +17,7 @@ from fedkg.model.network.enhancement import realign
 from fedkg.model.network.features import as_parameters
 from fedkg.model.network.indexed import IndexedGraph
 
-BINS = (0.01, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0)
 TOP = 20
-
-
-def calibration(runs: Runs) -> None:
-    def rows() -> Iterator[tuple[object, ...]]:
-        for federation in ULTRA_ZERO_SHOT:
-            stated, was_test, precision = [], [], []
-            for graph, model, test in _members(runs, federation, SEEDS):
-                found = api.Completer(graph, model).suggest(top=20_000)
-                # Validation links count as misses here, as test links did when the model was calibrated.
-                stated += [suggestion.probability for suggestion in found]
-                was_test += [suggestion.triple in test for suggestion in found]
-                if len(test) >= TOP:
-                    valid = set(graph.valid)
-                    hits = [each.triple in test for each in found if each.triple not in valid]
-                    precision.append(sum(hits[:TOP]) / TOP)
-            bins = np.digitize(stated, BINS[1:-1])
-            sizes = np.maximum(np.bincount(bins, minlength=len(BINS) - 1), 1)
-            means = (np.bincount(bins, values, len(sizes)) / sizes for values in (stated, was_test))
-            cells = (f"{said:.2f} / {seen:.2f}" for said, seen in zip(*means, strict=True))
-            yield federation, np.mean(precision), *cells
-
-    header = ("Federation", f"Precision of top {TOP}", *(f"{low}-{high}" for low, high in pairwise(BINS)))
-    print_table("Mean stated probability / share that were test links", header, rows())
 
 
 def evidence(runs: Runs) -> None:

@@ -42,12 +42,16 @@ def many(count):
     return [Suggestion(link, 0.5 - 0.4 * at / count, ()) for at, link in enumerate(listed)], graph
 
 
-@pytest.fixture(scope="module")
-def chromium():
+def launch(playwright):
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     assert program, "These tests need Chromium on PATH. On Debian: apt-get install chromium"
+    return playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture(scope="module")
+def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+        yield launch(playwright)
 
 
 @pytest.fixture

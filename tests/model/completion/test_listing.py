@@ -9,8 +9,11 @@ from scipy.special import expit, logit
 from fedkg import api
 from fedkg.graph.core import Item, ends_of
 from fedkg.graph.review import Decisions, balanced_order
-from fedkg.model.completion.calibration import CALIBRATION, regress
+from fedkg.model.completion.calibration import CALIBRATION, calibrate, least_share, log_odds, regress
+from fedkg.model.completion.codes import compare_codes
 from fedkg.model.completion.listing import LEAST_PROBABILITY
+from fedkg.model.completion.scoring import open_scorer
+from tests.model.graphs import curriculum, without
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +100,56 @@ def test_a_shorter_calibration_of_an_older_model_keeps_its_meaning(gappy, model)
     older = api.Completer(gappy[0], replace(model, weights=model.weights | {CALIBRATION: weights}))
     stated = {(each.triple.relation, round(each.probability, 3)) for each in older.suggest()}
     assert stated == {("part_of", 0.731), ("prerequisite_of", 0.269)}
+
+
+def test_a_relation_that_validation_shows_to_be_whole_gets_lower_odds(model, monkeypatch):
+    graph, gone = without(curriculum(units=60, seed=3), every=11)
+    scorer = open_scorer(graph, model)
+    hidden = scorer.graph.encode(gone)
+
+    def odds_lost(valid):
+        estimated = calibrate(scorer, valid, model.blueprint)
+        with monkeypatch.context() as patch:
+            patch.setattr("fedkg.model.completion.calibration.least_share", lambda labels: 0)
+            supposed = calibrate(scorer, valid, model.blueprint)
+        scorers = (
+            open_scorer(graph, replace(model, weights=model.weights | {CALIBRATION: each}))
+            for each in (supposed, estimated)
+        )
+        before, after = (log_odds(each, hidden, np.zeros(len(hidden), np.bool_)) for each in scorers)
+        return (before - after).mean()
+
+    assert odds_lost(hidden) > 1 > odds_lost(hidden[::2])
+
+
+def test_the_labelled_share_is_bounded_from_below_by_the_best_candidates():
+    tail = np.zeros(1000, np.bool_)
+    assert least_share(np.append(np.ones(100, np.bool_), tail)) > 0.95
+    assert 0.4 < least_share(np.append(np.arange(100) % 2 == 1, tail)) < 0.5
+    assert least_share(np.append(True, tail)) < 0.2 and least_share(tail) == 0
+
+
+def test_codes_tell_the_order_and_the_department():
+    ids = ["CS 101", "CS 104", "MA 20", "MA 7", "PH 1", "Seminar", "9" * 400]
+    links = np.array([[0, 2, 1], [1, 2, 0], [3, 2, 1], [3, 4, 1], [4, 2, 1], [5, 2, 0], [6, 2, 0]])
+    assert compare_codes(ids, np.array([[2, 2, 0]]), links).T.tolist() == [
+        [1, 1, 0.5, 0],
+        [-1, 1, 0.5, 0],
+        [1, 0, 0, 1],
+        [1, 0, 0, 0],
+        [1, 0, 0, 0],
+        [0, 0, 0, 0],
+        [-1, 0, 0, 0],
+    ]
+
+
+def test_a_new_item_gets_suggestions_from_its_name(gappy, model):
+    graph = gappy[0]
+    topic, _, unit = next(link for link in graph.triples if link.relation == "part_of")
+    completer = api.Completer(replace(graph, unlinked=(new := f"{topic} 2",)), model)
+    assert any(new in link for link in links(completer.suggest()))
+    around = links(completer.suggest(item=new))
+    assert len(around) >= 5 and {topic, unit} & ends_of(around)
 
 
 def test_the_regression_finds_the_true_odds_when_half_of_the_positives_are_unlabelled():

@@ -5,20 +5,22 @@ from functools import partial
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, hstack
-from scipy.special import expit
+from scipy.special import betaincinv, expit
 
 from fedkg.model.blueprint import FIRST_RELATION_STEP, Blueprint
-from fedkg.model.completion.candidates import candidate_links
+from fedkg.model.completion.candidates import LOGITS_AT_ONCE, candidate_links
+from fedkg.model.completion.codes import compare_codes
 from fedkg.model.completion.evaluation import at_most
 from fedkg.model.completion.orders import Orders
-from fedkg.model.completion.scoring import PAIRS_AT_ONCE, Scorer
+from fedkg.model.completion.scoring import Scorer
 from fedkg.model.network.compiled import Floats, Ints, Mask
 from fedkg.model.network.indexed import LinkSet, both_ways
 
 CALIBRATION = "private.calibration"
-SAMPLED_ENTITIES = 2000
+SAMPLED_LINKED, SAMPLED_UNLINKED = 3000, 1000
 MISSING_SHARE = 0.1
-"""A probability supposes that the graph lacks this share of its links."""
+"""A relation is supposed to lack this share of its links, unless validation shows that it lacks fewer."""
+CONFIDENCE = 0.9
 # Each weight's mean and strength, and whether each relation has one. Older models stop after the fifth.
 _PRIORS = (
     (0.8, 10.0, False),  # The mean of the logits from both ends.
@@ -30,10 +32,14 @@ _PRIORS = (
     (0.0, 10.0, True),  # The mean logit again.
     (0.0, 1.0, True),  # The head has no link of this relation.
     (0.0, 1.0, True),  # Nor has the tail.
+    *[(0.0, 2.0, False)] * 2,  # The log of each end's degree.
+    (0.0, 1.0, True),  # The number in the code rises.
+    *[(0.0, 1.0, False)] * 3,  # The rest of `compare_codes`.
+    (0.0, 1.0, False),  # Neither end has any link.
+    (2.8, np.inf, True),  # An end is a new item. Validation takes no item's last link, so it cannot tell.
 )
-_TYPICAL_LOGIT = -3.0
-NEW_ITEM_ODDS = 15
-"""How much likelier a link is at a new item than its score suggests."""
+_FIRST_INTERCEPT = 4
+_TYPICAL_LOGIT, _TYPICAL_DEGREE = -3.0, 4
 
 
 def log_odds(scorer: Scorer, links: Ints, implied: Mask) -> np.ndarray:
@@ -42,14 +48,6 @@ def log_odds(scorer: Scorer, links: Ints, implied: Mask) -> np.ndarray:
     stored = scorer.parameters.get(CALIBRATION)
     weights = _prior(len(scorer.graph.relations))[0] if stored is None else stored.cpu().numpy()
     odds: np.ndarray = _design(scorer, links, implied)[:, : len(weights)] @ weights
-    return odds + _unlinked_odds(scorer, links)
-
-
-def _unlinked_odds(scorer: Scorer, links: Ints) -> np.ndarray:
-    """A new item lacks all of its links, not a tenth. Where many have no links, most simply need none."""
-    unlinked = scorer.view.adjacency.degree == 0
-    new_share = MISSING_SHARE / max(MISSING_SHARE, unlinked.mean())
-    odds: np.ndarray = unlinked[links[:, ::2]].any(axis=1) * np.log1p(NEW_ITEM_ODDS * new_share**2)
     return odds
 
 
@@ -57,23 +55,50 @@ def calibrate(scorer: Scorer, valid: Ints, blueprint: Blueprint) -> Floats:
     """A logistic regression on the candidates of the graph without its validation links.
 
     A candidate that is no validation link may still be right: the graph lacks some links of its own.
+    So the regression is of being right at all, and of the right links only a share are labelled.
     """
-    graph, (weights, strength) = scorer.graph, _prior(len(scorer.graph.relations))
-    links = candidate_links(scorer, np.sort(at_most(np.arange(graph.size), SAMPLED_ENTITIES)))
-    if not len(valid) or not len(links):
+    graph, count = scorer.graph, len(scorer.graph.relations)
+    weights, strength = _prior(count)
+    degree = scorer.view.adjacency.degree
+    anchors = np.union1d(
+        at_most(np.flatnonzero(degree), SAMPLED_LINKED),
+        at_most(np.flatnonzero(degree == 0), SAMPLED_UNLINKED),
+    )
+    if not len(valid) or not len(links := candidate_links(scorer, anchors)):
         return weights.astype(np.float32)
-    implied = Orders(graph, scorer.view.links, blueprint).imply(links)
-    design, labels = _design(scorer, links, implied), LinkSet(graph, valid).holds(*links.T)
+    implied, relations = Orders(graph, scorer.view.links, blueprint).imply(links), _relations(links)
+    design, labels = _design(scorer, links, implied)[:, :-count], LinkSet(graph, valid).holds(*links.T)
     missing = (len(scorer.view.links) + len(valid)) * MISSING_SHARE / (1 - MISSING_SHARE)
-    labelled = len(valid) / (len(valid) + missing)
-    # The regression is of being right at all. Of the right links, only the missing ones will be candidates.
-    to_missing = np.log1p(-labelled)
-    weights += regress(design, design @ weights - to_missing, labels, strength, labelled)
+    supposed = len(valid) / (len(valid) + missing)
+    offset = design @ weights[:-count] - np.log1p(-supposed)
+    fit = partial(regress, design, offset, labels, strength[:-count])
+    best = np.argsort(-(offset + design @ fit(supposed)))
+    labelled = np.array(
+        [max(supposed, least_share(labels[best[relations[best] == r]])) for r in range(count)]
+    )
+    weights[:-count] += fit(labelled[relations] * (1 - _newness(degree, links)))
+    # Only the unlabelled links will be candidates. A new item lacks its links, however whole the rest is.
+    wholeness = np.log((1 - supposed) / (1 - labelled))
+    weights[_FIRST_INTERCEPT : _FIRST_INTERCEPT + count] -= wholeness
+    weights[-count:] += wholeness
     return weights.astype(np.float32)
 
 
+def least_share(labels: Mask) -> float:
+    """A lower bound on the share of right links that are labelled, from candidates that come best first.
+
+    If the best hundred are all validation links, there is no room among them for links that are missing.
+    """
+    hits, misses = np.cumsum(labels)[labels], np.cumsum(~labels)[labels]
+    return float(betaincinv(hits, misses + 1, 1 - CONFIDENCE).max(initial=0))
+
+
 def regress(
-    design: csr_array, offset: np.ndarray, labels: Mask, strength: np.ndarray, labelled: float = 1.0
+    design: csr_array,
+    offset: np.ndarray,
+    labels: Mask,
+    strength: np.ndarray,
+    labelled: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """The likeliest weights under Gaussian priors, where only the `labelled` share of positives show."""
 
@@ -103,16 +128,29 @@ def _prior(relation_count: int) -> tuple[np.ndarray, np.ndarray]:
     return means, strengths
 
 
+def _relations(links: Ints) -> Ints:
+    return (links[:, 1] - FIRST_RELATION_STEP) // 2
+
+
+def _newness(degree: Ints, links: Ints) -> np.ndarray:
+    """The chance that an end is a new item. Where many have no links, most of them simply need none."""
+    chance = (MISSING_SHARE / max(MISSING_SHARE, (degree == 0).mean())) ** 2
+    newness: np.ndarray = chance * (degree[links[:, ::2]] == 0).any(axis=1)
+    return newness
+
+
 def _design(scorer: Scorer, links: Ints, implied: Mask) -> csr_array:
     """A row for each link, with the columns that `_PRIORS` lists."""
-    graph, relations = scorer.graph, (links[:, 1] - FIRST_RELATION_STEP) // 2
+    graph, relations = scorer.graph, _relations(links)
     forward, backward = scorer.from_both_ends(links)
     logits, named = (forward + backward) / 2, np.zeros(len(links))
-    for rows in np.array_split(np.arange(len(links)), 1 + len(links) // PAIRS_AT_ONCE):
+    for rows in np.array_split(np.arange(len(links)), 1 + len(links) * graph.step_count // LOGITS_AT_ONCE):
         named[rows] = scorer.relations(links[rows, 0], links[rows, 2])[np.arange(len(rows)), relations[rows]]
     known = both_ways(scorer.view.links)
     has_step = np.zeros((graph.size, graph.step_count), np.bool_)
     has_step[known[:, 0], known[:, 1]] = True
+    degree = scorer.view.adjacency.degree
+    rise, *kinship = compare_codes(graph.entities, scorer.view.links, links)
     by_relation = partial(indicators, relations, len(graph.relations))
     columns = (
         csr_array(np.column_stack((logits, np.abs(forward - backward), named, np.ones(len(links))))),
@@ -121,5 +159,10 @@ def _design(scorer: Scorer, links: Ints, implied: Mask) -> csr_array:
         by_relation(logits - _TYPICAL_LOGIT),
         by_relation(~has_step[links[:, 0], links[:, 1]]),
         by_relation(~has_step[links[:, 2], links[:, 1] + 1]),
+        csr_array(np.log((1 + degree[links[:, ::2]]) / (1 + _TYPICAL_DEGREE))),
+        by_relation(rise),
+        csr_array(np.column_stack(kinship)),
+        csr_array((degree[links[:, ::2]] == 0).all(axis=1, keepdims=True).astype(float)),
+        by_relation(_newness(degree, links)),
     )
     return hstack(columns, "csr")

@@ -1,5 +1,6 @@
 """A model at work on a graph: suggestions, answers to queries, and accuracy."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +13,7 @@ from fedkg.errors import InputError
 from fedkg.graph.core import Graph, Triple
 from fedkg.graph.review import UNDECIDED, Decisions, Doubt, Review, Suggestion
 from fedkg.model.blueprint import FIRST_RELATION_STEP
-from fedkg.model.completion.doubts import find_doubts
+from fedkg.model.completion.doubts import ERROR_RATE, find_doubts
 from fedkg.model.completion.scoring import listed, open_scorer
 from fedkg.model.file import Model
 from fedkg.model.network.indexed import LinkSet
@@ -25,6 +26,8 @@ SUGGESTIONS = 1000
 MOST_EXTRAS = 200
 """Of implied links, and of doubts, in a review."""
 LEAST_DOUBT = 0.5
+MOST_DOUBTED_SHARE = 2 * ERROR_RATE
+"""Of a graph's links. A model that has learnt little would doubt far more than can be wrong."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Completer:
         settled = decisions.kept | decisions.removed | decisions.reversed | decisions.accepted
         doubts = [
             doubt
-            for doubt in self.doubts(progress)
+            for doubt in self.doubts(progress)[: math.ceil(MOST_DOUBTED_SHARE * len(self._graph.links))]
             if doubt.score >= LEAST_DOUBT and doubt.triple not in settled
             if relation in (None, doubt.triple.relation) and item in (None, *doubt.triple[::2])
         ]

@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 
 from fedkg.graph.core import Graph
-from fedkg.model.completion.orders import Family, Orders
+from fedkg.model.completion.orders import Family, Orders, ThinGraph
 from fedkg.model.network.compiled import Mask
 from fedkg.model.network.indexed import IndexedGraph, both_ways
 
@@ -40,13 +40,13 @@ class Constraints:
 
     def __init__(self, orders: Orders) -> None:
         self._orders = orders
-        self._grown: dict[Family, nx.DiGraph] = {}
+        self._grown: dict[Family, ThinGraph] = {}
         self._suggested: set[frozenset[int]] = set()
 
     def admit(self, head: int, step: int, tail: int) -> bool:
         family, pair = self._orders.family(step), frozenset((head, tail))
         if family not in self._grown:
-            self._grown[family] = nx.DiGraph(family.graph.edges)
+            self._grown[family] = ThinGraph(family.graph.edges)
         links, (first, last) = self._grown[family], family.ends(head, step, tail)
         # The mirror of a known link repeats it if the relation is symmetric, and contradicts it if not.
         if head == tail or pair in self._suggested or links.has_edge(last, first):

@@ -68,7 +68,7 @@ class Listing:
                 decode(*links[row]), float(self._chances[row]), (chain,) if chain else paths, bool(chain)
             )
             for row, paths in zip(chosen, explain(self._scorer, links[chosen]) if chosen else (), strict=True)
-            for chain in [self._chain(links[row])]
+            for chain in [self._chain(links[row]) if self._implied[row] else ()]
         ]
 
     def _chain(self, link: Ints) -> tuple[Triple, ...]:

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
+from functools import cached_property
 from itertools import pairwise, product
+from typing import ClassVar
 
 import networkx as nx
 import numpy as np
 
 from fedkg.model.blueprint import Blueprint
 from fedkg.model.network.compiled import Ints
-from fedkg.model.network.indexed import IndexedGraph
+from fedkg.model.network.indexed import IndexedGraph, LinkSet
 
 # A hierarchy with a few mistaken loops is still a hierarchy.
 TOLERATED_SHARE_IN_CYCLES = 0.1
@@ -20,14 +23,24 @@ _SYMMETRIC_NAME = re.compile(r"relat|similar|equiv|same|match|peer|co.?req|see.?
 Link = tuple[int, int, int]
 
 
+class ThinGraph(nx.DiGraph):  # type: ignore[misc]
+    """Nodes and edges share one dictionary of attributes, which halves the memory."""
+
+    _nothing: ClassVar[dict[str, object]] = {}
+
+    def edge_attr_dict_factory(self) -> dict[str, object]:
+        return self._nothing
+
+    node_attr_dict_factory = edge_attr_dict_factory
+
+
 class Family:
     """Relations that say the same kind of thing, as one directed graph. Each is held as a step."""
 
     def __init__(self, steps: list[int], links: Ints, blueprint: Blueprint, names: list[str]) -> None:
-        self.steps, self.graph = steps, nx.DiGraph()
+        self.steps, self.graph = steps, ThinGraph()
         for step in steps:
-            for head, _, tail in links[links[:, 1] == step & ~1].tolist():
-                self.graph.add_edge(*((tail, head) if step & 1 else (head, tail)), step=step)
+            self.graph.add_edges_from(links[links[:, 1] == step & ~1, :: -2 if step & 1 else 2].tolist())
         declared = any(name in blueprint.acyclic for name in names)
         self.is_symmetric = not declared and any(
             name in blueprint.symmetric or _SYMMETRIC_NAME.search(name.lower()) for name in names
@@ -37,6 +50,16 @@ class Family:
     def ends(self, head: int, step: int, tail: int) -> tuple[int, int]:
         """A link's ends, in the direction of this family's graph."""
         return (head, tail) if step in self.steps else (tail, head)
+
+    def path(self, head: int, step: int, tail: int) -> list[int]:
+        """The shortest that implies the link, in the direction of this family's graph, or none."""
+        first, last = self.ends(head, step, tail)
+        if self.graph.has_edge(first, last):
+            return [first, last]
+        if self.is_order and first in self.graph and last in self.graph:
+            with suppress(nx.NetworkXNoPath):
+                return list(nx.bidirectional_shortest_path(self.graph, first, last))
+        return []
 
 
 class Orders:
@@ -57,21 +80,19 @@ class Orders:
     def chain(self, head: int, step: int, tail: int) -> list[Link]:
         """The fewest known links that imply this one, from its head to its tail. Empty if none do."""
         family = self.family(step)
-        graph, (first, last) = family.graph, family.ends(head, step, tail)
-        if graph.has_edge(first, last):
-            path = [first, last]
-        elif family.is_order and first in graph and last in graph:
-            try:
-                path = nx.bidirectional_shortest_path(graph, first, last)
-            except nx.NetworkXNoPath:
-                return []
-        else:
-            return []
-        chain = [(here, graph[here][there]["step"], there) for here, there in pairwise(path)]
-        return chain if first == head else chain[::-1]
+        path, steps = family.path(head, step, tail), np.array(family.steps)
+        chain = [
+            (here, int(steps[self._known.holds(np.array(here), steps, np.array(there)).argmax()]), there)
+            for here, there in pairwise(path)
+        ]
+        return chain if step in family.steps else chain[::-1]
 
     def imply(self, links: Ints) -> np.ndarray:
-        return np.array([bool(self.chain(*link)) for link in links.tolist()], np.bool_)
+        return np.array([bool(self.family(link[1]).path(*link)) for link in links.tolist()], np.bool_)
+
+    @cached_property
+    def _known(self) -> LinkSet:
+        return LinkSet(self._graph, self._links)
 
     def _new_family(self, steps: list[int]) -> Family:
         return Family(steps, self._links, self._blueprint, [self._graph.relation_of(step) for step in steps])
