@@ -181,6 +181,11 @@ CATALOGUES = {
         "CS 8. Study,Reading.\nCS 9. Study,Reading.\nCS 10. Art,Paint.\n",
         "CS 1. Intro>CS 2. Data, CS 2. Data>CS 3. Nets",
     ),
+    "a subject far from its number": (
+        "Subject,Title,Units,Hours,Prerequisites,No\nCS,Intro,3,4,,10\nCS,Data,3,4,CS 10,20\n"
+        "MA,Sets,3,4,,10\nMA,Maps,3,4,MA 10 or CS 20,20\n",
+        "CS 10>CS 20, MA 10>MA 20, CS 20>MA 20",
+    ),
     "a code with its laboratory": (
         "Course,Prerequisites\nCS101+L: Intro,\nCS102：Data,CS101\nCS201: Theory,CS102\n",
         "CS101+L: Intro>CS102：Data, CS102：Data>CS201: Theory",
@@ -254,6 +259,14 @@ def test_a_wide_table_whose_figures_look_like_ids_only_names_the_ends_of_pairs(t
     write(tmp_path, "links.csv", "from,to\n1,2\n2,3\n3,4\n")
     graph = read_graph(tmp_path)
     assert (len(graph.triples), graph.label("2")) == (3, "Logik")
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"), [("code,lecture,prereq", "MON_{at}_10"), ("program_code,program,prereq", "Nursing")]
+)
+def test_a_column_beside_the_id_need_not_be_its_name(tmp_path, header, cell):
+    rows = "".join(f"CS {at + 1},{cell.format(at=at)},CS {at}\n" for at in range(1, 9))
+    assert not read_graph(write(tmp_path, "graph.csv", f"{header}\n{rows}")).labels
 
 
 def test_what_is_left_over_is_counted(tmp_path):

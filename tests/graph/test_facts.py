@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -74,6 +76,31 @@ def test_a_table_describes_its_items_and_inspect_says_how(tmp_path):
     assert "Levels: 2, from 1.25 to 2" in report
     named = ReadOptions(level="Room", type="none")
     assert read_graph(path, named).items == {"A1": Item("Of things", level=4), "A2": Item(level=5)}
+
+
+def test_flags_name_the_properties_of_rdf_and_inspect_says_which_are_used(tmp_path):
+    text = (
+        '@prefix : <http://example.org/> . :a a :Idea ; :definition "Of things" ; :aim "To count" ; '
+        ':grade "3" ; :before :b .'
+    )
+    path = write(tmp_path, "graph.ttl", text)
+    assert "(description: definition; type: rdf:type; level: grade)" in fedkg("inspect", path).stdout
+    named = read_graph(path, ReadOptions(description="aim", type="none"))
+    assert list(named.items.values()) == [Item("To count", level=3)]
+
+
+def test_none_switches_a_fact_off_in_a_format_that_fixes_its_place(tmp_path):
+    item = {"identifier": "a", "fullStatement": "Count", "educationLevel": ["03"]}
+    link = {"originNodeURI": item, "associationType": "precedes", "destinationNodeURI": {"identifier": "b"}}
+    path = write(tmp_path, "graph.json", json.dumps({"CFItems": [item], "CFAssociations": [link]}))
+    assert read_graph(path).items == {"a": Item("Count", level=3)}
+    assert read_graph(path, ReadOptions(level="none")).items == {"a": Item("Count")}
+
+
+def test_a_name_that_runs_on_is_a_description_too(tmp_path):
+    text = 'id,name,prerequisites\nA1,"Sets:\nOf things",\nA2,Maps,A1\n'
+    graph = read_graph(write(tmp_path, "graph.csv", text))
+    assert (graph.label("A1"), graph.items) == ("Sets", {"A1": Item("Sets: Of things")})
 
 
 def test_a_term_without_its_year_is_no_level(tmp_path):

@@ -19,7 +19,7 @@ from fedkg.graph.advice import MappingNeeded
 from fedkg.graph.core import Graph, Item, Renaming, Triple, ends_of
 from fedkg.graph.folders import files_of, passed_over
 from fedkg.graph.folders import find_members as find_members
-from fedkg.graph.options import ReadOptions, Unclear, saved_options
+from fedkg.graph.options import NO_COLUMN, ReadOptions, Unclear, saved_options
 from fedkg.graph.reading import UNNAMED_RELATION, Link, Reading, Source, merged, some
 from fedkg.graph.sources import open_sources
 from fedkg.graph.text import fold
@@ -76,7 +76,13 @@ class Contents:
         facts: dict[str, Item] = {}
         for reading in self.readings:
             facts |= {entity: merged(facts.get(entity), item) for entity, item in reading.facts.items()}
-        return facts
+        if unwanted := {
+            fact: blank
+            for fact, blank in Item()._asdict().items()
+            if getattr(self.options, fact) == NO_COLUMN
+        }:
+            facts = {entity: item._replace(**unwanted) for entity, item in facts.items()}
+        return {entity: item for entity, item in facts.items() if item != Item()}
 
     @property
     def notes(self) -> list[str]:

@@ -70,7 +70,7 @@ def _open_document(path: Path, options: ReadOptions) -> Source:
         return _open_json(path, content, options)
     if suffix in _XML and not _TURTLE_START.match(content):
         return _open_xml(path, content, options)
-    return _open_rdf(path, content, _TEXT_RDF.get(suffix, "turtle"))
+    return _open_rdf(path, content, _TEXT_RDF.get(suffix, "turtle"), options)
 
 
 def _open_xml(path: Path, content: bytes, options: ReadOptions) -> Source:
@@ -83,7 +83,7 @@ def _open_xml(path: Path, content: bytes, options: ReadOptions) -> Source:
         case "gexf":
             return gexf.Gexf(path, root, options)
         case "RDF":
-            return _open_rdf(path, content, "xml")
+            return _open_rdf(path, content, "xml", options)
         case "Ontology":
             raise InputError(f"{path}: OWL/XML is not read. In Protégé, save it as RDF/XML or Turtle.")
     raise InputError(f"{path}: not GraphML, GEXF or RDF/XML. Export the graph as one of them, or as CSV.")
@@ -97,7 +97,7 @@ def _open_json(path: Path, content: bytes, options: ReadOptions) -> Source:
         return case.CasePackage(path, document)
     objects = (value for _, value in markup.containers(document) if isinstance(value, dict))
     if any("@context" in value or "@id" in value for value in objects):
-        return _open_rdf(path, content, "json-ld")
+        return _open_rdf(path, content, "json-ld", options)
     if network := node_link.find_network(document):
         return node_link.NodeLink(path, network, options)
     raise InputError(
@@ -105,7 +105,7 @@ def _open_json(path: Path, content: bytes, options: ReadOptions) -> Source:
     )
 
 
-def _open_rdf(path: Path, content: bytes, syntax: str) -> Source:
+def _open_rdf(path: Path, content: bytes, syntax: str, options: ReadOptions) -> Source:
     from fedkg.graph.documents.rdf import RdfDocument
 
-    return RdfDocument(path, content, syntax)
+    return RdfDocument(path, content, syntax, options)

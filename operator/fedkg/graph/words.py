@@ -30,7 +30,7 @@ FACTS = {
     "level": (
         "grades?(level|band)?|education(al)?level|ages?(range|group)?|(适用)?年级",
         f"({ITEM}|study|school|academic)?(level|year)|yearlevel|yearofstudy|(key)?stage|学段|学年",
-        "(recommended|suggested)?(term|semester|quarter)|(开课|建议修读|修读|开设)?学期",
+        "(recommended|suggested|year(and)?)?(term|semester|quarter)|(开课|建议修读|修读|开设)?学期",
     ),
 }
 

@@ -1,4 +1,4 @@
-"""What GraphML, GEXF and nodes-and-links JSON have in common: nodes and edges with attributes."""
+"""What the documents that hold networks have in common: nodes and edges with attributes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +15,9 @@ Node = tuple[int, str, Attributes]
 
 _ROLES = {
     "label": (*words.LABEL[:2], "text"),
-    **words.FACTS,
+    "description": (*words.FACTS["description"], "comment|scopenote"),
+    "type": words.FACTS["type"],
+    "level": (*words.FACTS["level"], "typicalagerange"),
     "relation": (*words.RELATION, "edgelabel", "name"),
 }
 

@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote
 
 from rdflib import BNode, Literal, URIRef
 from rdflib.namespace import DC, DCTERMS, OWL, RDF, RDFS, SKOS
 
-from fedkg.graph import words
 from fedkg.graph.reading import Link
 from fedkg.graph.text import clean
 
@@ -93,26 +92,30 @@ class Ontology:
     def items(self) -> list[str]:
         return list(map(str, self._subjects))
 
-    def facts(self, fact: str, labels: dict[str, str]) -> dict[str, str]:
-        if fact == "type":
-            types = {each: set(self._values(each, RDF.type)) - _OF_ANYTHING for each in self._subjects}
-            uses = Counter(kind for kinds in types.values() for kind in kinds if isinstance(kind, URIRef))
-            # The rarest of an item's types says most about it.
-            rarest = {
-                each: min(kinds & uses.keys(), key=lambda kind: (uses[kind], kind), default="")
-                for each, kinds in types.items()
-            }
-            return {str(each): labels.get(str(kind)) or local_name(kind) for each, kind in rarest.items()}
-        predicates = sorted({predicate for about in self._about.values() for predicate in about})
-        keys = [words.key_of(local_name(predicate)) for predicate in predicates]
-        places = words.matching(
-            keys, *words.FACTS[fact], "comment|scopenote" if fact == "description" else "typicalagerange"
-        )
-        ranks = {predicates[at]: rank for rank, at in enumerate(places)}
+    def properties(self) -> list[str]:
+        """The short names of those that the items have."""
+        return sorted({local_name(each) for subject in self._subjects for each in self._about[subject]})
+
+    def types(self, labels: dict[str, str]) -> dict[str, str]:
+        types = {each: set(self._values(each, RDF.type)) - _OF_ANYTHING for each in self._subjects}
+        uses = Counter(kind for kinds in types.values() for kind in kinds if isinstance(kind, URIRef))
+        # The rarest of an item's types says most about it.
+        rarest = {
+            each: min(kinds & uses.keys(), key=lambda kind: (uses[kind], kind), default="")
+            for each, kinds in types.items()
+        }
+        return {str(each): labels.get(str(kind)) or local_name(kind) for each, kind in rarest.items()}
+
+    def texts(self, properties: Sequence[str], labels: dict[str, str]) -> dict[str, str]:
+        """What each item has under the first of these properties: a text, or else the name of an IRI."""
+        predicates = sorted({each for subject in self._subjects for each in self._about[subject]})
+        ranks = {
+            each: properties.index(name) for each in predicates if (name := local_name(each)) in properties
+        }
         named = {
             str(subject): labels.get(str(value)) or local_name(value)
-            for subject in (self._subjects if fact == "level" else ())
-            for predicate in ranks
+            for subject in self._subjects
+            for predicate in sorted(ranks, key=ranks.__getitem__, reverse=True)
             for value in sorted(self._values(subject, predicate))
             if isinstance(value, URIRef)
         }

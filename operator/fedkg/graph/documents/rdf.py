@@ -16,8 +16,10 @@ from rdflib.namespace import RDF, split_uri
 from fedkg.errors import InputError
 from fedkg.graph.core import Item, Triple, ends_of
 from fedkg.graph.documents.markup import containers, json_bytes, parse_json, parse_xml, too_deep, xml_bytes
+from fedkg.graph.documents.network import Role
 from fedkg.graph.documents.ontology import Ontology, local_name
-from fedkg.graph.reading import Link, NoPlace, Reading
+from fedkg.graph.options import ReadOptions
+from fedkg.graph.reading import Link, NoPlace, Reading, some
 from fedkg.graph.text import caption, clean, decode
 
 _NAMES = {"turtle": "Turtle", "nt": "N-Triples", "json-ld": "JSON-LD", "xml": "RDF/XML"}
@@ -31,8 +33,8 @@ logging.getLogger("rdflib.term").setLevel(logging.ERROR)
 
 
 class RdfDocument:
-    def __init__(self, path: Path, content: bytes, syntax: str) -> None:
-        self.path, self._syntax = path, syntax
+    def __init__(self, path: Path, content: bytes, syntax: str, options: ReadOptions) -> None:
+        self.path, self._syntax, self._options = path, syntax, options
         statements = _parse(path, _self_contained(path, content, syntax), syntax)
         self._count, self._ontology = len(statements), Ontology(statements)
         self._stated = self._ontology.stated_links()
@@ -41,9 +43,14 @@ class RdfDocument:
         self._relations = _short_names({predicate for _, predicate, _ in self._links}, self._labels)
 
     def read(self) -> Reading:
-        reading = Reading(str(self.path), _NAMES[self._syntax])
+        properties = self._ontology.properties()
+        used = {fact: Role(self.path, fact, properties, self._options).names for fact in Item._fields}
+        facts = {fact: self._ontology.texts(names, self._labels) for fact, names in used.items()}
+        if not self._options.type:
+            used["type"], facts["type"] = ["rdf:type"], self._ontology.types(self._labels)
+        parts = "; ".join(f"{fact}: {some(used[fact])}" for fact in used if any(facts[fact].values()))
+        reading = Reading(str(self.path), _NAMES[self._syntax] + (f" ({parts})" if parts else ""))
         reading.links = [(_id(head), self._relations[kind], _id(tail)) for head, kind, tail in self._links]
-        facts = {fact: self._ontology.facts(fact, self._labels) for fact in Item._fields}
         for number, iri in enumerate(
             sorted(ends_of(self._links) | (self._labels.keys() & self._ontology.items())), 1
         ):

@@ -21,6 +21,7 @@ _CELLS_TRIED = 200
 _MOST_KEYS = 8
 _LONGEST_ID = 120
 _NUMBER = re.compile(r"[A-Z]?\d[\w./ ]{0,9}")
+_SUBJECT = re.compile(r"[A-Za-z& ]{1,12}")
 
 
 @dataclass
@@ -94,7 +95,8 @@ class Evidence:
         """A column that is called a name and tells rows apart. Else the words right after a code."""
         free = [at for at in self.used if at not in (*key.columns, *taken) and self._holds_words(at)]
         named = [at for at in self.header.matching(*words.LABEL) if at in free]
-        if (own := name_column(self.header, key.columns[-1])) in free and own is not None:
+        own = name_column(self.header, key.columns[-1])
+        if own is not None and own in free and self.distinct(Key((own,))) >= self.distinct(key) / 4:
             return own
         if named:
             most = max(self.distinct(Key((at,))) for at in named)
@@ -104,7 +106,8 @@ class Evidence:
                 return best
         after = max(key.columns) + 1
         if after in free and not words.is_known(self.header.keys[after]) and not self.catalogue(key).named:
-            return after if self.distinct(Key((after,))) >= 0.8 * self.distinct(key) else None
+            is_code = self._mostly(after, re.compile(r"[!-~]*\d[!-~]*"))
+            return None if is_code or self.distinct(Key((after,))) < 0.8 * self.distinct(key) else after
         return None
 
     def merged(self, key: Key, taken: Sequence[int] = ()) -> float:
@@ -123,20 +126,21 @@ class Evidence:
         varied = [at for at in columns if len(set(self.texts(at))) > 1 or at in called or len(columns) == 1]
         singles = [Key((at,)) for at in varied[:_MOST_KEYS]]
         pairs = [pair for key in singles for pair in self._pairs(key, columns, taken)]
+        pairs.sort(key=lambda pair: not self._are_subject_and_number(*pair.columns))
         return singles + pairs[:_MOST_KEYS]
+
+    def _are_subject_and_number(self, scope: int, column: int) -> bool:
+        return self._mostly(column, _NUMBER) and self._mostly(scope, _SUBJECT)
 
     def _pairs(self, key: Key, columns: Sequence[int], taken: Sequence[int]) -> Iterator[Key]:
         [column] = key.columns
-        numbers = self._mostly(column, _NUMBER)
-        if not numbers and self.merged(key, taken) <= MOST_MERGED:
+        if not self._mostly(column, _NUMBER) and self.merged(key, taken) <= MOST_MERGED:
             return
         for scope in sorted(columns, key=lambda at: abs(at - column + 0.5)):
             if scope > column and scope + 1 in taken and len(columns) > 2 and column > min(columns):
                 continue  # The subject of a prerequisite, not of the row.
             values = self.texts(scope)
-            subjects = (
-                numbers and abs(scope - column) <= 3 and self._mostly(scope, re.compile(r"[A-Za-z& ]{1,12}"))
-            )
+            subjects = self._are_subject_and_number(scope, column)
             in_blocks = 1 < len(set(values)) == sum(1 for _ in groupby(values)) < len(values)
             restarts = self.distinct(key) < 1 and (in_blocks or self.merged(key, taken) > MOST_MERGED)
             if scope != column and (subjects or (restarts and len(set(values)) <= len(values) / 2)):

@@ -17,7 +17,7 @@ from fedkg.graph.tables.keys import Key
 from fedkg.graph.tables.lists import extend_list, is_nothing, list_separator, most_names, split_unlisted
 from fedkg.graph.tables.outlines import Outline
 from fedkg.graph.tables.table import Row, filled, is_true, last_row
-from fedkg.graph.text import caption
+from fedkg.graph.text import caption, clean
 
 PREREQUISITE, COREQUISITE = "prerequisite_of", "corequisite_of"
 _Rows = list[tuple[str, Row]]
@@ -134,6 +134,9 @@ class ItemTable:
         rows = list(self.key.items(header, body, self.label, reading))
         for item, (number, cells) in rows:
             self.facts.read(reading, number, item, cells)
+            text = " ".join(cells[column] for column in self.label[:1])
+            if "description" not in self.facts.columns and caption(text) != clean(text):
+                reading.describe(number, item, text)
         return reading, rows
 
     def _catalogue(self, by: Key | None, reading: Reading, rows: _Rows) -> Catalogue:
