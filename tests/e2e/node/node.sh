@@ -80,12 +80,13 @@ certificate() {
   openssl req -x509 -key "pki/$1.key" -subj "$2" -CA pki/ca.crt -CAkey pki/ca.key -out "pki/$1.crt" \
     -addext basicConstraints=CA:FALSE -addext extendedKeyUsage=serverAuth,clientAuth "${@:3}"
 }
+# Loopback, so that a kubectl run outside the node's namespace dials no other machine.
 user() {
   certificate "$1" "$2"
   install -m 600 /dev/stdin "$1.conf" <<EOF
 current-context: e2e
 contexts: [{name: e2e, context: {cluster: e2e, user: $1}}]
-clusters: [{name: e2e, cluster: {server: "https://$ADDRESS:6443", certificate-authority: $PWD/pki/ca.crt}}]
+clusters: [{name: e2e, cluster: {server: "https://127.0.0.1:6443", certificate-authority: $PWD/pki/ca.crt}}]
 users: [{name: $1, user: {client-certificate: $PWD/pki/$1.crt, client-key: $PWD/pki/$1.key}}]
 EOF
 }
@@ -93,7 +94,7 @@ credentials() {
   key ca
   key accounts
   openssl req -x509 -key pki/ca.key -subj /CN=e2e -addext keyUsage=critical,keyCertSign -out pki/ca.crt
-  certificate server /CN=server -addext "subjectAltName=IP:$ADDRESS,IP:10.96.0.1,DNS:kubernetes.default.svc"
+  certificate server /CN=server -addext "subjectAltName=IP:127.0.0.1,IP:$ADDRESS,IP:10.96.0.1"
   user admin /O=system:masters/CN=admin
   user kubelet /O=system:nodes/CN=system:node:node
   for component in controller-manager scheduler proxy; do user $component /CN=system:kube-$component; done
@@ -104,7 +105,7 @@ control_plane() {
     --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
   # SizeBasedListCostEstimate floods the log on etcd 3.4.
   daemon kube-apiserver --etcd-servers http://127.0.0.1:2379 --feature-gates SizeBasedListCostEstimate=false \
-    --advertise-address $ADDRESS --bind-address $ADDRESS --service-cluster-ip-range $SERVICES \
+    --advertise-address $ADDRESS --bind-address 0.0.0.0 --service-cluster-ip-range $SERVICES \
     --authorization-mode Node,RBAC \
     --enable-admission-plugins NodeRestriction,OwnerReferencesPermissionEnforcement \
     --client-ca-file pki/ca.crt --tls-cert-file pki/server.crt --tls-private-key-file pki/server.key \
