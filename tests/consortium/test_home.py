@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from fedkg.consortium.bundle import Bundle, check_distinct
-from fedkg.consortium.charter import Charter
+from fedkg.consortium.charter import Charter, assemble
 from fedkg.consortium.home import Home
 from fedkg.consortium.installation import service_type
 from fedkg.consortium.package import package_of
@@ -94,6 +94,11 @@ def test_the_address_chooses_the_service(tmp_path, address, expected):
 def test_one_institution_cannot_hand_in_two_bundles(home, change, words):
     with pytest.raises(InputError, match=words):
         check_distinct([home.bundle, home.bundle.model_copy(update=change)])
+
+
+def test_more_founders_than_fabric_serves_are_refused(home):
+    with pytest.raises(InputError, match="at most 15 institutions, and this would have 16"):
+        assemble([home.bundle] * 16, "1")
 
 
 def test_a_damaged_or_newer_bundle_is_refused(home, tmp_path):

@@ -1,5 +1,6 @@
 """The chart's dashboard and alerts, and the docs, keep up with the code."""
 
+import json
 import re
 from pathlib import Path
 
@@ -25,6 +26,11 @@ def metrics_named_in(path):
 
 def test_the_dashboard_is_the_generated_one():
     assert (FILES / "dashboard.json").read_text() == dashboard_json(), "run make generate"
+
+
+def test_each_variable_has_an_id_of_its_own():
+    variables = json.loads(dashboard_json())["templating"]["list"]
+    assert len({each["id"] for each in variables}) == len(variables) == 3
 
 
 def test_the_docs_list_every_metric_and_no_query_names_another(tmp_path):

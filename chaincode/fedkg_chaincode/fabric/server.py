@@ -14,8 +14,13 @@ from fabric_protos.peer.chaincode_shim_pb2 import ChaincodeMessage
 from fedkg_chaincode.fabric.shim import Handler, converse
 
 MAX_PEERS = 64
-MAX_MESSAGE_BYTES = 100 << 20  # The peer's own limit.
 STOP_SECONDS = 1
+OPTIONS = {
+    "grpc.so_reuseport": 0,
+    "grpc.max_receive_message_length": 100 << 20,  # The peer's own limit.
+    # An idle peer pings every minute. By default gRPC hangs up on pings under five minutes apart.
+    "grpc.http2.max_ping_strikes": 0,
+}
 
 VARIABLES = {
     "CHAINCODE_ID": "the package id that `peer lifecycle chaincode install` printed",
@@ -55,7 +60,7 @@ def _start(handler: Handler) -> grpc.Server:
     server = grpc.server(
         ThreadPoolExecutor(MAX_PEERS),
         handlers=[grpc.method_handlers_generic_handler("protos.Chaincode", {"Connect": connect})],
-        options=[("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES)],
+        options=list(OPTIONS.items()),
         maximum_concurrent_rpcs=MAX_PEERS,
     )
     try:

@@ -23,6 +23,8 @@ peer:
     useLeaderElection: false
     # With the default timers, peers take half a minute to find each other.
     reconnectInterval: 1s
+    # By default a peer gives up on another after 120 tries, which is sooner than a founder's DNS may be set.
+    maxConnectionAttempts: 2000000000
     aliveTimeInterval: 2s
     aliveExpirationTimeout: 25s
     state: {enabled: false}

@@ -20,6 +20,9 @@ Service = Literal["orderer", "peer", "store"]
 SERVICES: tuple[Service, ...] = ("orderer", "peer", "store")
 """On consecutive ports of one host."""
 
+MAX_INSTITUTIONS = 15
+"""Fabric lists every majority of the peers, and past 10,000 majorities leaves peers out at random."""
+
 Label = Annotated[str, Field(pattern=r"^[a-z]([a-z0-9-]{0,38}[a-z0-9])?$")]
 """Serves as an MSP id, a namespace, a release's name and a file's name."""
 
@@ -75,6 +78,14 @@ class Bundle(Site):
         write_atomically(folder / "cacerts/ca.pem", self.authority.encode())
         write_atomically(folder / "tlscacerts/ca.pem", self.tls_authority.encode())
         write_atomically(folder / "config.yaml", (CHART / "files/msp.yaml").read_bytes())
+
+
+def check_size(institutions: int) -> None:
+    if institutions > MAX_INSTITUTIONS:
+        raise InputError(
+            f"A consortium has at most {MAX_INSTITUTIONS} institutions, and this would have {institutions}. "
+            "With more, Fabric may refuse a write although a majority is up. Found two consortia."
+        )
 
 
 def check_distinct(bundles: Sequence[Bundle]) -> None:

@@ -9,7 +9,7 @@ from fabric_protos.common.configtx_pb2 import ConfigUpdate, ConfigUpdateEnvelope
 from google.protobuf.message import DecodeError
 from pydantic import Base64Bytes, Field
 
-from fedkg.consortium.bundle import Bundle
+from fedkg.consortium.bundle import Bundle, check_size
 from fedkg.consortium.charter import genesis_of, read_config, read_members
 from fedkg.consortium.configtx import CHANNEL
 from fedkg.consortium.nodes import Nodes
@@ -65,6 +65,7 @@ def _update(proposal: Proposal, block: bytes) -> bytes:
     members = read_members(block)
     if proposal.action == "admit":
         members.append(proposal.bundle)
+        check_size(len(members))
     else:
         members = [each for each in members if each.member != proposal.bundle.member]
     if len(members) < 2:

@@ -13,7 +13,7 @@ from fabric_protos.orderer.etcdraft.configuration_pb2 import ConfigMetadata
 from google.protobuf.message import DecodeError
 from pydantic import Base64Bytes, Field, model_validator
 
-from fedkg.consortium.bundle import Bundle, check_distinct
+from fedkg.consortium.bundle import Bundle, check_distinct, check_size
 from fedkg.consortium.configtx import Node, Party, write_genesis
 from fedkg.errors import InputError
 from fedkg.ledger.fabric.channel import read_organisations
@@ -63,6 +63,7 @@ class Charter(Section):
 def assemble(bundles: Sequence[Bundle], version: str) -> Charter:
     if len(bundles) < 2:
         raise InputError("A consortium needs at least two institutions. Give one bundle for each.")
+    check_size(len(bundles))
     block = genesis_of(bundles)
     chaincode = Definition(sequence=1, version=version)
     # Not validated, because that would take the blocks for Base64.

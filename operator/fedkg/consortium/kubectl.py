@@ -52,10 +52,13 @@ class Kubectl:
         command = ["kubectl", *self._where, "port-forward", "--address=127.0.0.1", pod, f":{port}"]
         process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         assert process.stdout
-        said = process.stdout.readline()
-        if not (found := re.match(r"Forwarding from (\S+)", said)):
-            process.kill()
-            raise ToolFailed(f"kubectl: {(said + process.communicate()[0]).strip()}")
+        said = ""
+        # Warnings may come first.
+        while not (found := re.search(r"^Forwarding from (\S+)", said, re.MULTILINE)):
+            if not (line := process.stdout.readline()):
+                process.communicate()
+                raise ToolFailed(f"kubectl: {said.strip()}")
+            said += line
         # kubectl prints a line for each connection, and would stall on a full pipe.
         threading.Thread(target=process.communicate, daemon=True).start()
         self._tunnels[component, port] = process, found[1]

@@ -71,6 +71,8 @@ class Gateway:
         options: list[tuple[str, object]] = list(CHANNEL_OPTIONS.items())
         if endpoint.certified_name:
             options.append(("grpc.ssl_target_name_override", endpoint.certified_name))
+        if endpoint.address.startswith(("127.", "localhost:")):
+            options.append(("grpc.enable_http_proxy", 0))  # A proxy would dial its own loopback.
         self._connection = grpc.secure_channel(endpoint.address, credentials, options)
         self._service = GatewayStub(self._connection)
 

@@ -34,7 +34,13 @@ def dashboard_json() -> str:
         .time("now-3h", "now")
         .refresh("30s")
         .tooltip(model.DashboardCursorSync.CROSSHAIR)
-        .with_variable(dashboard.DatasourceVariable("datasource").label("Data source").type("prometheus"))
+        # Grafana keeps one variable for each id, and the SDK's default is the same for all.
+        .with_variable(
+            dashboard.DatasourceVariable("datasource")
+            .id("datasource")
+            .label("Data source")
+            .type("prometheus")
+        )
         .with_variable(_variable("federation", "fedkg_ledger_up"))
         .with_variable(_variable("member", 'fedkg_ledger_up{federation="$federation"}'))
     )
@@ -55,6 +61,7 @@ def dashboard_json() -> str:
 def _variable(label: str, source: str) -> dashboard.QueryVariable:
     return (
         dashboard.QueryVariable(label)
+        .id(label)
         .label(label.capitalize())
         .datasource(SOURCE)
         .query(f"label_values({source}, {label})")
