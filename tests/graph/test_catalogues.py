@@ -118,6 +118,14 @@ CATALOGUES = {
         "CS101,Intro\nCS201,Data,CS101\nMA201,Sets\nCS300,Algorithms,CS201,MA201\n",
         "CS201>CS101, CS300>CS201, CS300>MA201",
     ),
+    "no header, and one prerequisite at most": (
+        "CS101,Intro\nCS102,Data,CS101\nCS103,Algorithms,CS102\nCS104,Nets,CS102\n",
+        "CS102>CS101, CS103>CS102, CS104>CS102",
+    ),
+    "codes in two styles keep their own": (
+        "course,prerequisite\nBUS3 160,ECON 1A\nBUS3 189,BUS3 160\nBUS5 181,BUS3 20\nENGL 2,ENGL 1B\n",
+        "ECON 1A>BUS3 160, BUS3 160>BUS3 189, BUS3 20>BUS5 181, ENGL 1B>ENGL 2",
+    ),
     "sections repeat a course": (
         "crn,course,title,prereq\n901,CS 1,Intro,\n902,CS 1,Intro,\n903,CS 2,Data,CS 1\n904,CS 2,Data,CS 1\n",
         "CS 1>CS 2",

@@ -204,6 +204,9 @@ class Catalogue:
         ):
             yield found
             return
+        if shape(phrase) in self._shapes and re.fullmatch(r"\S+\d \d\S*", phrase):
+            yield Mention(phrase, Kind.UNLISTED_ID)  # One code whose subject has a number, as "BUS1 20".
+            return
         courses = list(self.codes.scan(phrase, subjects, earlier)) if self.codes.are_usual else []
         pieces = re.split(r"[\s.]+" if self._whole_numbers else r"\s+", phrase)
         listed = [self._find_within(piece, list(subjects)) for piece in pieces]

@@ -51,6 +51,7 @@ class Codes:
                         self._entities[_plain(subject), number.lstrip("0")].append((code, entity))
                         self._digits.add(len(number))
         self.are_usual = joints.total() > len(names) / 2
+        self._joints = {joint for joint, uses in joints.items() if uses >= joints.total() / 20}
         self._joint = max(joints, key=joints.__getitem__, default=" ")
         self._spaced = any(" " in subject for subject in self._subjects.values())
 
@@ -88,7 +89,9 @@ class Codes:
             yield from ((entity, True) for entity in listed)
             is_like_others = len(number) in self._digits and (stated or start == len(phrase))
             if not listed and subjects and (is_like_others or (stated and phrase == f"{stated} {number}")):
-                joint = "" if re.search(r"\b[A-Z]$", before) else self._joint
+                own = before[len(before.rstrip(" .-_")) :]
+                is_usual = (stated and own in self._joints) or re.search(r"\b[A-Z]$", before)
+                joint = own if is_usual else self._joint
                 yield f"{subjects[0]}{joint}{number}{ending}", False
 
     def _subject(self, before: str) -> str:

@@ -120,6 +120,11 @@ def bare_edges(header: Header) -> EdgeTable | None:
         return EdgeTable(header, End(first), None, End(middle), only=last)
     if has_header or _are_names(header, middle, (first, last), called=False):
         return None
+    heads, middles, tails = (header.values(column) for column in columns)
+    # Courses with a title or credits and their prerequisites, of which the first courses have none.
+    is_own = len(set(middles)) == len(middles) or _holds_figures(header, middle)
+    if is_own and len(tails) < len(heads) == len(set(heads)) and set(tails) <= set(heads):
+        return None
     # Between a code and its name, a figure is its credits.
     if (
         _holds_figures(header, middle)
