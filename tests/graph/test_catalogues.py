@@ -126,6 +126,11 @@ CATALOGUES = {
         "course,prerequisite\nBUS3 160,ECON 1A\nBUS3 189,BUS3 160\nBUS5 181,BUS3 20\nENGL 2,ENGL 1B\n",
         "ECON 1A>BUS3 160, BUS3 160>BUS3 189, BUS3 20>BUS5 181, ENGL 1B>ENGL 2",
     ),
+    "codes that end in a full stop": (
+        "code,prerequisites\nAC ENG 1.,\nAC ENG 2.,AC ENG 1\nAC ENG 3.,AC ENG 2\nAC ENG 4.,Audition\n",
+        "AC ENG 1.>AC ENG 2., AC ENG 2.>AC ENG 3.",
+    ),
+    "prerequisite and dependent": ("prerequisite,dependent\nC1,C2\nC1,C3\nC2,C4\n", "C1>C2, C1>C3, C2>C4"),
     "sections repeat a course": (
         "crn,course,title,prereq\n901,CS 1,Intro,\n902,CS 1,Intro,\n903,CS 2,Data,CS 1\n904,CS 2,Data,CS 1\n",
         "CS 1>CS 2",

@@ -64,6 +64,7 @@ ENDS = tuple(
         ("h", "t"),
         ("s", "o"),
         ("child|子|下级", PARENT),
+        ("prerequisite|prereq", "dependent|successor"),
     )
 )
 SURELY_RELATION = "(typeof|kindof)?(relation(ship)?|predicate)(type|name)?|关系(类型|名称)?"

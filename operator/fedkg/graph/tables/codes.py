@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 CODE = re.compile(
     r"(?P<subject>[A-Za-z][A-Za-z&]{0,11}(?:[ /][A-Z&]{1,8}){0,2})(?P<joint>[ .\-_]?)"
-    r"(?P<number>\d+(?:/\d+)?)(?:(?P<ending>[A-Za-z]{1,3})| (?P<parts>[a-z]{1,4}))?(?=$|\.? |[:+：（(])"
+    r"(?P<number>\d+(?:/\d+)?)(?:(?P<ending>[A-Za-z]{1,3})| (?P<parts>[a-z]{1,4}))?(?=\.?$|\.? |[:+：（(])"
 )
 _NUMBER = re.compile(
     r"(?<![\d.])(\d+)(?:([A-Za-z]{1,3})| ([a-d]{1,4}|x))?(?![A-Za-z\d]|\.\d)"

@@ -10,6 +10,7 @@ from fedkg.graph.options import ReadOptions, Unclear
 from fedkg.graph.tables.edges import EdgeTable, End
 from fedkg.graph.tables.facts import find_facts
 from fedkg.graph.tables.header import ENOUGH_TO_JUDGE, Header
+from fedkg.graph.tables.items import PREREQUISITE
 from fedkg.graph.tables.keys import MOST_MERGED, merged_share
 from fedkg.graph.tables.table import filled, is_flag
 from fedkg.graph.trees import CHILD_OF
@@ -87,6 +88,8 @@ def _with_relation(table: EdgeTable, options: ReadOptions) -> EdgeTable:
                 raise _unclear(header, "its relations look like names", [_mapping(header, *ends)])
     if header.says(table.tail.column, f"({words.PARENT}).*"):
         return replace(table, fixed_relation=CHILD_OF)
+    if header.says(table.head.column, "prereq.*") and not options.head:
+        return replace(table, fixed_relation=PREREQUISITE)
     unknown = [at for at in rest if at != only and not header.says(at, words.DETAIL)]
     doubtful = [at for at in unknown if _could_be_relations(header, at) or (at in flags and len(rest) == 1)]
     if doubtful and not options.tail and header.keys[ends[0]] != ":startid":
