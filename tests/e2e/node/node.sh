@@ -94,7 +94,8 @@ credentials() {
   key ca
   key accounts
   openssl req -x509 -key pki/ca.key -subj /CN=e2e -addext keyUsage=critical,keyCertSign -out pki/ca.crt
-  certificate server /CN=server -addext "subjectAltName=IP:127.0.0.1,IP:$ADDRESS,IP:10.96.0.1"
+  certificate server /CN=server \
+    -addext "subjectAltName=IP:127.0.0.1,IP:$ADDRESS,IP:10.96.0.1,DNS:kubernetes.default.svc"
   user admin /O=system:masters/CN=admin
   user kubelet /O=system:nodes/CN=system:node:node
   for component in controller-manager scheduler proxy; do user $component /CN=system:kube-$component; done
