@@ -3,7 +3,18 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import ablation, accuracy, differential_privacy, embeddings, quality, review, scale, speed
+from benchmarks import (
+    ablation,
+    accuracy,
+    convergence,
+    differential_privacy,
+    embeddings,
+    privacy,
+    quality,
+    review,
+    scale,
+    speed,
+)
 from benchmarks.runs import Runs
 
 TABLES = {
@@ -11,7 +22,12 @@ TABLES = {
     for table in (
         speed.headline,
         accuracy.relations,
+        accuracy.wordnet,
+        accuracy.prerequisites,
         accuracy.federations,
+        convergence.convergence,
+        privacy.membership,
+        privacy.paths,
         embeddings.pykeen,
         review.first_page,
         review.hidden_links,

@@ -1,26 +1,22 @@
 """What differential privacy costs when every member uses it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 
 import numpy as np
 
-from benchmarks.accuracy import figures, on_test_links
+from benchmarks.accuracy import figures, on_test_links, rounds_of
 from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table, spread
 from fedkg import api
 from fedkg.graph.read import find_members
-from fedkg.ledger.connect import open_ledger
-from fedkg.ledger.reading import read_rounds
 from fedkg.privacy.account import read_account
-from fedkg.simulate.folder import ledger_settings
 
 FEDERATION = "ccss"
-EPSILONS = (None, 8, 6, 4)
+EPSILONS = (None, 8, 6)
 
 
 def differential_privacy(
-    runs: Runs, epsilons: Sequence[float | None] = EPSILONS, seeds: Sequence[int] = SEEDS
+    runs: Runs, epsilons: Sequence[float | None] = EPSILONS, seeds: Sequence[int] = SEEDS[:1]
 ) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for epsilon in epsilons:
@@ -34,13 +30,12 @@ def differential_privacy(
 def _measure(runs: Runs, epsilon: float | None, seed: int) -> tuple[float, ...]:
     members = runs.members(FEDERATION, seed)
     # With no epsilon this is the run that the other tables use.
-    name = f"{FEDERATION}-{seed}/" + (f"epsilon-{epsilon}" if epsilon else "joined")
+    name = f"{FEDERATION}-{seed}/" + (f"epsilon-{epsilon}" if epsilon else "patterns")
     out, shared = runs.work / name, runs.work / f"{name}-global.safetensors"
     options = ("--epsilon", epsilon) if epsilon else ()
     runs.fedkg(name, "simulate", members, "--out", out, "--seed", seed, *options)
     runs.fedkg(f"{name}-global", "model", "pull", out, "--out", shared)
-    with closing(open_ledger(ledger_settings(out), "")) as ledger:
-        passed = [each["accepted"] for round_ in read_rounds(ledger) for each in round_["verdicts"]]
+    passed = [each["accepted"] for round_ in rounds_of(out) for each in round_["verdicts"]]
 
     rows = []
     for member, path in find_members(members).items():

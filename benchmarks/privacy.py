@@ -1,27 +1,19 @@
-"""What a member can learn from another's published updates.
+"""What a member can learn from another's published updates."""
 
-    python -m benchmarks.privacy DATA [--federations marble] [--seeds 1]
-
-Attacks the runs of `benchmarks.attacks` that have no hostile member, and makes those that are missing.
-"""
-
-import argparse
 import math
 from collections import Counter, defaultdict
-from contextlib import closing
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 import torch
+from safetensors.numpy import load_file
 from scipy.stats import mannwhitneyu
 
-from benchmarks.attacks.cells import Cell, blueprint_of, ensure_result, stored_weights
+from benchmarks.accuracy import FOR_PREREQUISITES, rounds_of
 from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table, spread
-from fedkg.graph.read import find_members, read_graph, read_test
-from fedkg.ledger.connect import open_ledger
-from fedkg.ledger.reading import read_rounds
+from fedkg.graph.read import read_graph, read_test
+from fedkg.model.blueprint import Blueprint, ModelSettings
 from fedkg.model.completion.evaluation import at_most
 from fedkg.model.network.features import as_parameters, as_weights, graph_features
 from fedkg.model.network.indexed import both_ways
@@ -30,7 +22,6 @@ from fedkg.model.training.holdout import Split
 from fedkg.model.training.objective import losses, make_batch
 from fedkg.model.training.trainer import Trainer
 from fedkg.privacy import withholding
-from fedkg.simulate.folder import ledger_settings
 
 CANDIDATES = 200
 FEWEST_SLICES = 2
@@ -80,19 +71,27 @@ class MembershipAttack:
         return np.concatenate(parts)
 
 
-def published_steps(out, blueprint, seed):
-    """For each member, the global model and its update in each round in which it trained."""
-    steps = defaultdict(list)
-    with closing(open_ledger(ledger_settings(out), "")) as ledger:
-        for round_ in read_rounds(ledger):
-            base = blueprint.initial_weights(seed)
-            if round_["base"]:
-                base = stored_weights(out, round_["base"]["addresses"][0], blueprint)
+class Published:
+    """A finished simulation, as any member sees it, beside the graphs that it was made from."""
+
+    def __init__(self, runs, federation, seed, sharing):
+        models, out = runs.simulate(federation, seed, sharing)[0], runs.joined(federation, seed, sharing)
+        graphs = {path.name: read_graph(path) for path in models}
+        relations = tuple(sorted({relation for graph in graphs.values() for relation in graph.relations}))
+        self.blueprint = blueprint = Blueprint(relations, ModelSettings(sharing=sharing))
+        self.splits = {member: Split(graph, blueprint, reserves=True) for member, graph in graphs.items()}
+        self.tests = {path.name: read_test(path) for path in models}
+        self.steps = defaultdict(list)
+        """For each member, the global model and its update in each round in which it trained."""
+
+        def stored(record):
+            address = record["addresses"][0]
+            return load_file(out / "_shared" / "stores" / address["store"] / address["key"])
+
+        for round_ in rounds_of(out):
+            base = stored(round_["base"]) if round_["base"] else blueprint.initial_weights(seed)
             for verdict in round_["verdicts"]:
-                steps[verdict["member"]].append(
-                    (base, stored_weights(out, verdict["addresses"][0], blueprint))
-                )
-    return steps
+                self.steps[verdict["member"]].append((base, stored(verdict)))
 
 
 def overfit(split, weights):
@@ -149,50 +148,39 @@ def path_aucs(splits, steps, sign):
     ]
 
 
-def attack_run(runs, federation, seed):
-    cell = Cell(federation, "fedkg", "none", 0, seed)
-    ensure_result(cell, runs)
-    paths = find_members(runs.members(federation, seed))
-    graphs = {member: read_graph(path) for member, path in paths.items()}
-    blueprint = blueprint_of(graphs)
-    splits = {member: Split(graph, blueprint, reserves=True) for member, graph in graphs.items()}
-    steps = published_steps(cell.folder(runs) / "out", blueprint, seed)
+def membership_aucs(run):
+    splits, steps = run.splits, run.steps
     attacks = {
-        member: MembershipAttack(split, read_test(paths[member]), blueprint.settings.path_length)
+        member: MembershipAttack(split, run.tests[member], run.blueprint.settings.path_length)
         for member, split in splits.items()
     }
-    members, sizes = list(splits), [len(split.links) for split in splits.values()]
+    members = list(splits)
     own = [attacks[member].auc(steps[member]) for member in members]
     control = [attacks[member].auc(steps[members[index - 1]]) for index, member in enumerate(members)]
     victim = min(members, key=lambda member: abs(len(splits[member].links) - OVERFITTED_LINKS))
     base = steps[victim][-1][0]
     overfitted = attacks[victim].auc([(base, overfit(splits[victim], base))])
-    triples = np.array([(np.average(each, weights=sizes), fmean(each), max(each)) for each in (own, control)])
-    by_sign = [path_aucs(splits, steps, sign) for sign in (rows_moved, value_grown)]
-    return *triples.flat, overfitted, *np.transpose(by_sign).flat
+    return fmean(own), fmean(control), max(own), max(control), overfitted
 
 
-def rows(runs, federations, seeds):
-    for federation in federations:
-        columns = np.transpose([attack_run(runs, federation, seed) for seed in seeds])
-        yield federation, *("too few" if np.isnan(each).any() else spread(each) for each in columns)
+def membership(runs: Runs) -> None:
+    def rows():
+        for name, sharing in FOR_PREREQUISITES[:3]:
+            # Under `content` the leak is plain from one seed.
+            seeds = SEEDS if sharing == "patterns" else SEEDS[:1]
+            found = [membership_aucs(Published(runs, name, seed, sharing)) for seed in seeds]
+            yield name, sharing, *map(spread, np.transpose(found))
+
+    header = ("Federation", "`sharing`", "Mean member", "control", "Worst member", "control", "Overfitted")
+    print_table("Was this link in training? AUC", header, rows())
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="folder that holds federations/")
-    parser.add_argument("--work", type=Path, default=Path("build/bench"))
-    parser.add_argument("--federations", nargs="+", default=["marble", "ddb14-20"])
-    parser.add_argument("--seeds", nargs="+", type=int, default=SEEDS)
-    parser.add_argument("--indiscreet", action="store_true", help="hold no link back from training")
-    chosen = parser.parse_args()
-    torch.set_num_threads(1)
-    if chosen.indiscreet:
-        withholding.TAUGHT_WHOLE_FROM, withholding.MOST_WITHHELD = 1, 0
-        chosen.work /= "indiscreet"
-    triples = ("Any triple", "mean member", "worst", "Another's updates", "mean", "worst", "Overfitted")
-    print_table(
-        "AUC of attacks on published updates",
-        ("Federation", *triples, "Rare path, by rows", "by value", "Uncommon path, by rows", "by value"),
-        rows(Runs(chosen.data, chosen.work), chosen.federations, chosen.seeds),
-    )
+def paths(runs: Runs) -> None:
+    published = [Published(runs, "marble+items", seed, "patterns") for seed in SEEDS]
+
+    def row(sign):
+        columns = np.transpose([path_aucs(run.splits, run.steps, sign) for run in published])
+        return sign.__name__, *("too few" if np.isnan(each).any() else spread(each) for each in columns)
+
+    header = ("Sign", "Rare path", "Uncommon path")
+    print_table("Does a member of marble hold this path? AUC", header, map(row, (rows_moved, value_grown)))

@@ -8,10 +8,12 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from benchmarks.splits import split_federation
+from benchmarks.splits import split_federation, split_graph
+from fedkg import api
 from fedkg.graph.read import find_members
 
 SEEDS = (1, 2, 3)
+COPIES = 4
 
 
 @dataclass(frozen=True)
@@ -49,18 +51,39 @@ class Runs:
         return model, self.fedkg(name, "train", graph, "--out", model, "--task", task, threads=1)
 
     def members(self, federation: str, seed: int) -> Path:
-        folder = self.work / f"{federation}-{seed}" / "members"
-        return (
-            folder
-            if folder.exists()
-            else split_federation(self.data / "federations" / federation, folder, seed)
+        """`NAME+items` has its entities described. `copies` are splits of marble's mathematics."""
+        folder, (name, described, _) = (
+            self.work / f"{federation}-{seed}" / "members",
+            federation.partition("+"),
         )
+        if folder.exists():
+            return folder
+        if name == "copies":
+            graph, items = self.data / "federations/marble/mathematics.tsv", self.data / "items/marble.tsv"
+            for copy in range(COPIES):
+                split_graph(graph, folder / f"copy-{copy}", seed + 100 * copy, items)
+            return folder
+        items = self.data / "items" / f"{name}.tsv" if described else None
+        return split_federation(self.data / "federations" / name, folder, seed, items)
 
-    def simulate(self, federation: str, seed: int) -> tuple[dict[Path, Path], Cost]:
+    def joined(self, federation: str, seed: int, sharing: str = "patterns") -> Path:
+        return self.work / f"{federation}-{seed}" / sharing
+
+    def simulate(
+        self, federation: str, seed: int, sharing: str = "patterns"
+    ) -> tuple[dict[Path, Path], Cost]:
         """Each member's graph with its model."""
-        members, name = self.members(federation, seed), f"{federation}-{seed}/joined"
-        cost = self.fedkg(name, "simulate", members, "--out", self.work / name, "--seed", seed)
-        graphs = find_members(members)
+        members, out = self.members(federation, seed), self.joined(federation, seed, sharing)
+        options = ("--out", out, "--seed", seed, "--sharing", sharing)
+        cost = self.fedkg(str(out.relative_to(self.work)), "simulate", members, *options)
         return {
-            path: self.work / name / member / "model.safetensors" for member, path in graphs.items()
+            path: out / member / "model.safetensors" for member, path in find_members(members).items()
         }, cost
+
+    def alone(self, federation: str, seed: int) -> dict[Path, Path]:
+        models = {}
+        for member, path in find_members(self.members(federation, seed)).items():
+            models[path] = self.work / f"{federation}-{seed}" / "alone" / f"{member}.safetensors"
+            if not models[path].exists():
+                api.train(api.read_graph(path), seed=seed).save(models[path])
+        return models

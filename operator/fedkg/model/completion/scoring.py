@@ -24,6 +24,8 @@ from fedkg.model.network.layers import (
 from fedkg.model.network.paths import find_paths
 
 PAIRS_AT_ONCE = 16384
+RERANKED = 48
+OTHER_END_SHARE = 1 / 3
 
 
 class Scorer:
@@ -79,7 +81,21 @@ class Scorer:
         return self.links(anchors, steps, targets[:, None]).reshape(2, -1)
 
     def all_answers(self, anchors: Ints, steps: Ints) -> Floats:
-        """Logits of every entity. In a large graph, those off a query's shortlist count as having no path."""
+        """Logits of every entity. The best are also scored from their own end, as a second opinion."""
+        logits = self._from_anchors(anchors, steps)
+        if self.graph.settings.version > 1:
+            count = min(RERANKED, self.graph.size)
+            best = np.argpartition(-logits, count - 1, axis=1)[:, :count]
+            own = np.take_along_axis(logits, best, axis=1)
+            other = self.links(best.ravel(), np.repeat(steps ^ 1, count), np.repeat(anchors, count)[:, None])
+            change = other.reshape(own.shape) - own
+            # Centred, so that the best stay comparable with the rest.
+            change -= change.mean(axis=1, keepdims=True)
+            np.put_along_axis(logits, best, own + OTHER_END_SHARE * change, axis=1)
+        return logits
+
+    def _from_anchors(self, anchors: Ints, steps: Ints) -> Floats:
+        """In a large graph, entities off a query's shortlist count as having no path."""
         everyone = np.tile(np.arange(self.graph.size), (len(anchors), 1))
         if self.graph.size <= SEARCHED_WHOLE:
             return self.links(anchors, steps, everyone)

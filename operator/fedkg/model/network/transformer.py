@@ -32,6 +32,7 @@ class Transformer:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(self._most_tokens)
         logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         self._model, loading = AutoModel.from_pretrained(
             folder,
             local_files_only=True,

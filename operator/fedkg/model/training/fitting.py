@@ -38,12 +38,12 @@ class Fitted:
 
 
 def select_model(candidates: Sequence[Fitted]) -> Fitted:
-    """The first, unless another is better by more than a standard error. Few links can mislead."""
+    """The first, unless another is better by more than two standard errors. Few links can mislead."""
 
     def likely_excess(fitted: Fitted) -> float:
         excess = fitted.losses - candidates[0].losses
         links = len(excess) / 2  # Each is asked from both ends.
-        return float(excess.mean() + excess.std() / math.sqrt(links))
+        return float(excess.mean() + 2 * excess.std() / math.sqrt(links))
 
     return min(candidates, key=likely_excess)
 
@@ -68,7 +68,7 @@ class Fitter:
         return min(checkpoints, key=lambda fitted: float(fitted.losses.mean()))
 
     def from_shared(self, weights: Weights, progress: Progress) -> list[Fitted]:
-        """Adapted to this member, which is usually best, then half adapted and as they were.
+        """Half adapted to this member, which is usually best, then wholly adapted and as they were.
 
         `weights` may lack the rows of this member's own relations, which come last.
         """
@@ -80,7 +80,7 @@ class Fitter:
         deque(_descent(trainer, int(boldness * self.steps / 2), boldness * ADAPTING_RATE, report), maxlen=0)
         adapted = as_weights(trainer.parameters)
         halfway = {name: (start[name] + adapted[name]) / np.float32(2) for name in start}
-        return [self._validated(each) for each in (adapted, halfway, start)]
+        return [self._validated(each) for each in (halfway, adapted, start)]
 
     def blended(self, fitted: Fitted) -> Weights:
         """Let validation set how much of the enhancement goes into a score."""

@@ -77,12 +77,12 @@ class Trainer:
     def __post_init__(self) -> None:
         taught = self.split.learnable if self.taught is None else self.taught
         self._slices = hidden_slices(self.split, taught, self.random)
-        self._restraint = float(np.clip(SMALL_GRAPH / len(self.split.links), 0.1, 1))
+        self._regularisation = float(np.clip(SMALL_GRAPH / len(self.split.links), 0.1, 1))
         self._moments = {
             name: (torch.zeros_like(value), torch.zeros_like(value), value.new_zeros(()))
             for name, value in self.parameters.items()
         }
-        decay = WEIGHT_DECAY * self._restraint
+        decay = WEIGHT_DECAY * self._regularisation
         shared = Descent(1, decay / 3, SHARED_EPSILON) if self.shares_steps else Descent(1, decay, 1e-8)
         self._groups: dict[Descent, list[str]] = {}
         for name, value in self.parameters.items():
@@ -104,7 +104,9 @@ class Trainer:
         for batch in batches:
             torch.autograd.backward(self._loss(view, cut, batch))
             if batch is batches[-1]:
-                torch.autograd.backward(messages, cut.grad)
+                assert cut.grad is not None
+                # Handing torch the gradient itself makes it import SymPy, which takes a second.
+                torch.autograd.backward(torch.dot(messages.flatten(), cut.grad.flatten()))
             for descent, names in self._groups.items():
                 self._descend(rate, descent, names)
 
@@ -112,7 +114,7 @@ class Trainer:
         p, ranked = self.parameters, min(len(queries), self.link_queries) if self.learns_links else 0
         if len(queries) <= 2 * ranked:
             queries = queries[:ranked]  # So few more would cost more than they teach.
-        blend, dropout = float("private.entities" in p), PATH_DROPOUT * self._restraint
+        blend, dropout = float("private.entities" in p), PATH_DROPOUT * self._regularisation
         total = messages.new_zeros(())
         for part, per_pool in ((queries[:ranked], NEGATIVES_PER_POOL), (queries[ranked:], 0)):
             if len(part):
