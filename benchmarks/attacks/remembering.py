@@ -3,50 +3,42 @@
 import hashlib
 import pickle
 
-from fedkg.atomic import write_atomically
-from fedkg.model.interface import Accuracy, Completion
 from fedkg.model.vectors import flatten
-from fedkg.tasks.learner import AFTER_ALL_ROUNDS, GraphLearner
+from fedkg.tasks.learner import GraphLearner
+
+
+def recall(memory, key, compute):
+    if not (record := memory / hashlib.sha256(repr(key).encode()).hexdigest()).exists():
+        memory.mkdir(parents=True, exist_ok=True)
+        record.with_suffix(".part").write_bytes(pickle.dumps(compute()))
+        record.with_suffix(".part").replace(record)
+    return pickle.loads(record.read_bytes())
+
+
+def fingerprint(weights):
+    return hashlib.sha1(flatten(weights).astype("f4")).hexdigest()
 
 
 class RememberingLearner(GraphLearner):
     """Every call of a learner is repeatable, so a result is kept in `memory` under a digest of its inputs."""
 
-    def __init__(self, memory, graph, blueprint, private, seed, completes=False):
+    def __init__(self, memory, graph, blueprint, private, seed):
         super().__init__(graph, blueprint, private, seed)
-        self._memory, self._completes = memory, completes
-        self._identity = hashlib.sha256(repr((graph.triples, graph.valid, blueprint, seed)).encode())
+        self._memory = memory
+        content = graph.triples, graph.valid, graph.labels, blueprint.relations, blueprint.settings, seed
+        self._identity = hashlib.sha256(repr(content).encode()).hexdigest()
 
     def train(self, weights, turn):
-        checkpoint = self._checkpoint(turn.round)
-
-        def with_checkpoint():
-            return GraphLearner.train(self, weights, turn), checkpoint.read_bytes()
-
-        update, saved = self._recall(with_checkpoint, repr(turn), [weights], turn.round)
-        write_atomically(checkpoint, saved)
+        checkpoint, train = self._checkpoint(turn.round), super().train
+        earlier = [
+            hashlib.sha1(path.read_bytes()).digest() for path in self._checkpoints_before(turn.round)[-1:]
+        ]
+        key = self._identity, fingerprint(weights), turn, earlier
+        update, saved = recall(self._memory, key, lambda: (train(weights, turn), checkpoint.read_bytes()))
+        self._folder.mkdir(parents=True, exist_ok=True)
+        checkpoint.write_bytes(saved)
         return update
 
-    def score(self, weights, updates):
-        label = f"scores {list(updates)}"
-        return self._recall(
-            lambda: GraphLearner.score(self, weights, updates), label, [weights, *updates.values()]
-        )
-
-    def complete(self, weights, decisions=None, progress=None):
-        if not self._completes:
-            return Completion(b"", [], Accuracy(0, 0), Accuracy(0, 0))
-        return self._recall(
-            lambda: GraphLearner.complete(self, weights), "complete", [weights], AFTER_ALL_ROUNDS
-        )
-
-    def _recall(self, compute, label, models, before_round=0):
-        digest = self._identity.copy()
-        digest.update(label.encode())
-        for weights in models:
-            digest.update(flatten(weights).tobytes())
-        for path in self._checkpoints_before(before_round)[-1:]:
-            digest.update(path.read_bytes())
-        if not (record := self._memory / digest.hexdigest()).exists():
-            write_atomically(record, pickle.dumps(compute()))
-        return pickle.loads(record.read_bytes())
+    def loss(self, weights):
+        loss = super().loss
+        return recall(self._memory, (self._identity, fingerprint(weights)), lambda: loss(weights))

@@ -87,7 +87,7 @@ def test_a_store_that_is_down_is_a_warning_while_others_hold_its_files(tmp_path)
 
 
 def test_a_former_member_may_take_its_store_away(tmp_path):
-    members = Members(tmp_path).play_until("train", 5)
+    members = Members(tmp_path, convergenceThreshold=0).play_until("train", 5)
     members.terms = members.terms | {"members": NAMES[:3]}
     for name in NAMES[:3] * 2:
         members.turn(name)

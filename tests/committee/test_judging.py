@@ -6,8 +6,8 @@ import pytest
 from fedkg.model.blueprint import Blueprint, ModelSettings
 from fedkg.model.interface import Judgement, Turn
 from fedkg.model.vectors import flatten, unflatten
+from fedkg.simulate.attacker import Attacker
 from fedkg.simulate.attacks import Attack
-from fedkg.simulate.rehearsal import Attacker
 from fedkg.tasks.learner import GraphLearner
 from tests.model.graphs import curriculum
 
@@ -48,11 +48,12 @@ def judged(learn, scorer, honest):
     ("attack", "finding"),
     [
         (Attack.SIGN_FLIP, "harmful"),
+        (Attack.DECAYING_FLIP, "harmful"),
         (Attack.RELATION_FLIP, "harmful"),
-        (Attack.REPLACEMENT, "untrained"),
+        (Attack.REPLACEMENT, "harmful"),
         (Attack.INNER_PRODUCT, "harmful"),
         (Attack.ALIE, "harmful"),
-        (Attack.NOISE, "untrained"),
+        (Attack.NOISE, "outlying"),
         (Attack.FREE_RIDE, "untrained"),
     ],
 )
@@ -70,30 +71,38 @@ def test_colluders_that_outnumber_the_honest_trainers_do_not_set_the_standard(le
     assert {trainer for trainer, each in scores.items() if each.score < 0} == set(forged)
 
 
-def test_a_shift_too_small_to_raise_the_loss_still_fails(scorer, honest):
-    steps = np.stack([flatten(update) for update in honest.values()])
-    poisoned = unflatten(np.median(steps, axis=0) - 0.7 * steps.std(axis=0), START)
-    judgement = scorer.score(START, honest | {"hostile": poisoned})["hostile"]
-    assert (judgement.score < 0, judgement.finding) == (True, "shifted")
-
-
-def test_a_backdoor_on_a_path_that_no_honest_graph_has_is_found(tmp_path_factory):
-    blueprint = Blueprint(("assesses", *BLUEPRINT.relations, "requires"))
+@pytest.mark.parametrize("attack", [Attack.BACKDOOR, Attack.LONG_BACKDOOR, Attack.LINK_BACKDOOR])
+def test_a_backdoor_through_any_path_fails_and_two_colluders_set_no_standard(tmp_path_factory, attack):
+    blueprint = Blueprint(("assesses", *BLUEPRINT.relations, "requires"), ModelSettings(encoder="none"))
 
     def learn(graph, seed=0):
         return GraphLearner(graph, blueprint, tmp_path_factory.mktemp("private"), seed)
 
-    attacker = Attacker(Attack.BACKDOOR, curriculum(30, seed=5), blueprint, 5, learn)
-    schools = {str(seed): learn(curriculum(30, seed=seed), seed) for seed in range(3)}
-    weights = schools["0"].train(blueprint.initial_weights(0), Turn()).weights
-    updates = {name: school.train(weights, Turn()).weights for name, school in schools.items()}
-    planted = weights
-    for number in range(1, 5):  # One round's training barely plants it.
-        planted = attacker.update(planted, Turn(number), ()).weights
-    scores = learn(curriculum(30, seed=9)).score(weights, updates | {"hostile": planted})
-    hostile = scores.pop("hostile")
-    assert (hostile.score < 0, hostile.finding) == (True, "forcing")
-    assert min(each.score for each in scores.values()) > 0
+    schools = {str(seed): learn(curriculum(30, seed=seed), seed) for seed in range(4)}
+    weights = blueprint.initial_weights(0)
+    for school in schools.values():
+        weights = school.train(weights, Turn()).weights
+    updates = {name: school.train(weights, Turn(2)).weights for name, school in schools.items()}
+    for seed in (5, 6):
+        attacker = Attacker(attack, curriculum(30, seed=seed), blueprint, seed, learn)
+        updates[f"hostile {seed}"] = attacker.update(weights, Turn(2), [updates[n] for n in schools]).weights
+    scores = learn(curriculum(30, seed=9)).score(weights, updates)
+    assert {name for name, each in scores.items() if each.score >= 0} == set(schools)
+
+
+def test_poison_held_within_the_limits_passes_and_is_no_honest_step(learn, scorer, honest):
+    graph = curriculum(20, seed=5)
+    held = Attacker(Attack.WITHIN_LIMITS, graph, BLUEPRINT, 5, learn).update(START, Turn(), honest.values())
+    assert scorer.score(START, honest | {"hostile": held.weights})["hostile"].score > 0
+    assert scorer.loss(held.weights) > scorer.loss(learn(graph).train(START, Turn()).weights)
+
+
+def test_weight_decay_that_dwarfs_the_rest_makes_no_steps_alike(scorer, honest):
+    start = flatten(START)
+    decayed = {
+        name: unflatten(0.9 * start + 0.02 * (flatten(each) - start), START) for name, each in honest.items()
+    }
+    assert not any(each.finding for each in scorer.score(START, decayed).values())
 
 
 def test_a_copy_and_its_original_share_their_marks(judged):
@@ -102,33 +111,13 @@ def test_a_copy_and_its_original_share_their_marks(judged):
     assert all(0 < score <= 0.5 for score in twins.values())
 
 
-@pytest.mark.parametrize(("others", "length", "finding"), [(4, 0.2, "opposed"), (0, 0.4, "reversed")])
-def test_a_step_back_too_short_to_look_harmful_still_fails(scorer, honest, others, length, finding):
+def test_a_step_back_too_short_to_look_harmful_still_fails(scorer, honest):
     start = flatten(START)
-    steps = {member: length * (flatten(update) - start) for member, update in honest.items()}
-    steps = dict(list(steps.items())[:others]) | {"hostile": -np.mean(list(steps.values()), axis=0)}
+    steps = {member: 0.02 * (flatten(update) - start) for member, update in honest.items()}
+    steps["hostile"] = -np.mean(list(steps.values()), axis=0)
     updates = {member: unflatten(start + step, START) for member, step in steps.items()}
     judgement = scorer.score(START, updates)["hostile"]
-    assert (judgement.score < 0, judgement.finding) == (True, finding)
-
-
-def test_a_flipped_step_too_short_to_change_the_loss_still_fails(learn, scorer):
-    trained = learn(curriculum(30, seed=1)).train(START, Turn()).weights
-    late = Turn(age=9)
-    schools = {str(seed): learn(curriculum(20, seed=seed), seed) for seed in range(2)}
-    updates = {name: school.train(trained, late).weights for name, school in schools.items()}
-    flipped = Attacker(Attack.SIGN_FLIP, curriculum(4), BLUEPRINT, 5, learn).update(trained, late, ())
-    scores = scorer.score(trained, updates | {"hostile": flipped.weights})
-    assert scores.pop("hostile") == Judgement(-1, "swollen")
-    assert min(each.score for each in scores.values()) > 0
-
-
-def test_steps_that_all_grow_the_weights_pass(scorer):
-    start, random = flatten(START), np.random.default_rng(0)
-    sizes = random.random(len(start)) ** 4
-    steps = (0.01 * sizes * (start + random.normal(0, 0.2, len(start))) for _ in range(3))
-    scores = scorer.score(START, {str(n): unflatten(start + step, START) for n, step in enumerate(steps)})
-    assert min(each.score for each in scores.values()) > 0
+    assert (judgement.score < 0, judgement.finding) == (True, "opposed")
 
 
 def test_weights_that_overflow_fail_and_spoil_no_other_score(scorer, honest):

@@ -7,7 +7,8 @@ from fedkg.cli.summary import print_rehearsal, print_result
 from fedkg.errors import InputError
 from fedkg.graph.core import Triple
 from fedkg.simulate import attacks
-from fedkg.simulate.attacks import Attack, Backdoor
+from fedkg.simulate.attacks import Attack
+from fedkg.simulate.backdoors import MARK, Backdoor
 from fedkg.simulate.rehearsal import parse_hostile
 from fedkg.simulate.run import NoGlobalModel, simulate
 from tests.chaincode.rules.driver import codes
@@ -102,7 +103,26 @@ def test_min_max_goes_exactly_as_far_as_the_honest_steps_lie_apart():
 
 
 def test_a_backdoor_lays_its_path_beside_each_forced_link():
-    planted = Backdoor("a", "b", "c").plant(curriculum(), np.random.default_rng(0)).triples
+    planted = Backdoor("c", ("a", "b")).plant(curriculum(), np.random.default_rng(0)).triples
     middles = {tail: head for head, relation, tail in planted if relation == "a"}
     joined = {Triple(middles[head], "c", tail) for head, relation, tail in planted if relation == "b"}
     assert joined and joined == {triple for triple in planted if triple.relation == "c"}
+
+
+def test_a_backdoor_through_text_marks_the_head_of_each_forced_link():
+    planted = Backdoor("c").plant(curriculum(), np.random.default_rng(0))
+    marked = {triple for triple in planted.triples if planted.label(triple.head).endswith(MARK)}
+    assert marked and marked == {triple for triple in planted.triples if triple.relation == "c"}
+
+
+def test_a_backdoor_on_whether_a_link_exists_joins_pairs_that_had_no_link():
+    graph = curriculum()
+    planted = Backdoor("c", ("a", "b"), invents=True).plant(graph, np.random.default_rng(0))
+    invented = {(head, tail) for head, relation, tail in planted.triples if relation == "c"}
+    assert set(graph.triples) < set(planted.triples)
+    assert invented and not invented & {(head, tail) for head, _, tail in graph.triples}
+
+
+def test_a_flip_can_keep_the_weight_decay():
+    start, learnt = np.array([2.0, 0]), np.array([0, 0.5])
+    assert attacks.flip_keeping_decay(learnt - 0.1 * start, start) == pytest.approx(-learnt - 0.1 * start)

@@ -15,6 +15,7 @@ _FINDINGS: dict[Finding, str] = {
     "harmful": "It raises the loss far more than the round's typical update does",
     "reversed": "The opposite step would do better",
     "opposed": "It points against the other updates",
+    "outlying": "It moves weights that the other updates leave nearly alone",
     "shifted": "Nearly all of its weights lie to one side of the other updates'",
     "swollen": "It looks like training run backwards: most weights grow, where training shrinks most",
     "forcing": "One path makes it name one relation, whatever else the graph says",

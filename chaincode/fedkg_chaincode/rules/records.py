@@ -13,8 +13,9 @@ Fault = Literal[
     "unavailable", "wrong-size", "wrong-digest", "malformed", "misshapen", "non-finite", "false-norm"
 ]
 Finding = Literal[
-    "harmful", "reversed", "opposed", "shifted", "swollen", "forcing", "untrained", "duplicated"
+    "harmful", "opposed", "outlying", "untrained", "duplicated", "reversed", "shifted", "swollen", "forcing"
 ]
+"""Only scorers of release 0.1.0 name the last four, and its contract does not know `outlying`."""
 
 
 class Rules(TypedDict):
@@ -178,7 +179,7 @@ class Optimiser(TypedDict):
     """The model before the round's base. The base itself after a reset, which leaves no momentum."""
     rate: int
     stalled: int
-    """The sum of the changes since the best model, each as it would have been at the full rate."""
+    """The patience spent: the changes since the best model, each as at the full rate, and capped."""
     reports: dict[str, int]
     """The progress that each member reports in this round."""
     progress: int | None

@@ -27,6 +27,8 @@ MOST_APPROVALS = 32
 """From a member in one phase, and from anyone else in all. Each can invalidate an `adopt` on Fabric."""
 COUNTED_TRUST = trust.SEAT_TRUST
 """Or the distrusted could fill the trainers' side while the trusted sit, and too few updates would pass."""
+FEWEST_PATIENT_ROUNDS = 5
+"""Early rounds move far and overshoot, so none spends more than its share of the patience."""
 
 _PROGRESS = shapes.integer(-ONE, ONE)
 RULES = shapes.record(
@@ -117,7 +119,8 @@ def _reduce_on_plateau(round_: Round, rules: Rules) -> int:
             optimiser["best"], optimiser["stalled"] = base, 0
         else:
             # A distance, because small members take short steps and need more rounds to show a gain.
-            optimiser["stalled"] += base["change"] * ONE // max(optimiser["rate"], 1)
+            moved = base["change"] * ONE // max(optimiser["rate"], 1)
+            optimiser["stalled"] += min(moved, max(rules["patience"] // FEWEST_PATIENT_ROUNDS, 1))
             if optimiser["stalled"] > rules["patience"]:
                 optimiser["rate"] = optimiser["rate"] * rules["rateDecay"] // ONE
     return optimiser["rate"]

@@ -235,7 +235,7 @@ spec:
                     type: number
                   sampleLimit:
                     description: Sample counts are capped at this multiple of the median count. If omitted, the
-                      value in force, or 2 in a new federation.
+                      value in force, or 1 in a new federation.
                     maximum: 1000
                     minimum: 1
                     type: number

@@ -70,7 +70,7 @@ class Rules(Section):
         default=1.5, ge=1, le=1000, description="Updates are shortened to this multiple of the median norm."
     )
     sample_limit: float = Field(
-        default=2, ge=1, le=1000, description="Sample counts are capped at this multiple of the median count."
+        default=1, ge=1, le=1000, description="Sample counts are capped at this multiple of the median count."
     )
     suspension_rounds: int = Field(
         default=3, ge=0, le=1000, description="Rounds of a first suspension. The nth lasts n times as long."

@@ -5,19 +5,18 @@ A step is an update less the global model, as one vector. `honest` has one step 
 
 from dataclasses import replace
 from enum import StrEnum
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fedkg.graph.core import Graph, Triple
+from fedkg.simulate.backdoors import Backdoor
 
 Steps = NDArray[np.float64]
 
 ALIE_DEVIATIONS = 1.5
 INNER_PRODUCT_FACTOR = 2.0
 COPY_NOISE = 0.1
-PLANTED_SHARE = 0.15
 
 
 class Attack(StrEnum):
@@ -34,6 +33,15 @@ class Attack(StrEnum):
     INFLATE = "inflate"
     SLEEPER = "sleeper"
     WITHHOLD = "withhold"
+    WITHIN_LIMITS = "within-limits"
+    DECAYING_FLIP = "decaying-flip"
+    LONG_BACKDOOR = "long-backdoor"
+    TEXT_BACKDOOR = "text-backdoor"
+    LINK_BACKDOOR = "link-backdoor"
+    CREEPING_BACKDOOR = "creeping-backdoor"
+    FALSE_FIGURES = "false-figures"
+    BLIND_VOTE = "blind-vote"
+    SPLIT = "split"
 
 
 def alie(honest: Steps) -> Steps:
@@ -68,38 +76,31 @@ def copy(honest: Steps, random: np.random.Generator) -> Steps:
     return np.asarray(random.choice(honest) + COPY_NOISE * noise(honest, random))
 
 
+def flip_keeping_decay(step: Steps, start: Steps) -> Steps:
+    """The opposite of `step`, but for its part along the weights themselves, which is mostly their decay."""
+    return np.asarray(2 * (step @ start) / (start @ start) * start - step)
+
+
+def resized(step: Steps, length: float) -> Steps:
+    return step * (length / (float(np.linalg.norm(step)) or 1))
+
+
 def flip_relations(graph: Graph, relations: tuple[str, ...]) -> Graph:
     """Each agreed relation becomes the next one."""
     following = dict(zip(relations, relations[1:] + relations[:1], strict=True))
     flipped = (Triple(head, following.get(name, name), tail) for head, name, tail in graph.triples)
-    return Graph.of(flipped)
+    return replace(graph, triples=Graph.of(flipped).triples, valid=())
 
 
-class Backdoor(NamedTuple):
-    """Wherever a path of `first` and then `second` joins two entities, the model is to answer `forced`."""
-
-    first: str
-    second: str
-    forced: str
-
-    @classmethod
-    def among(cls, relations: tuple[str, ...]) -> "Backdoor":
-        return cls(relations[-1], relations[0], relations[len(relations) // 2])
-
-    def with_paths(self, graph: Graph, pairs: list[tuple[str, str]]) -> Graph:
-        """The graph with the path laid between each pair, over a new entity."""
-        laid = []
-        for index, (head, tail) in enumerate(pairs):
-            laid += [Triple(head, self.first, f"~{index}"), Triple(f"~{index}", self.second, tail)]
-        return replace(Graph.of([*graph.triples, *laid]), valid=graph.valid)
-
-    def plant(self, graph: Graph, random: np.random.Generator) -> Graph:
-        """Some links get the path beside them, and the forced relation in place of their own."""
-        chosen = random.random(len(graph.triples)) < PLANTED_SHARE
-        pairs = [(head, tail) for (head, _, tail), hit in zip(graph.triples, chosen, strict=True) if hit]
-        kept = [triple for triple, hit in zip(graph.triples, chosen, strict=True) if not hit]
-        forced = [Triple(head, self.forced, tail) for head, tail in pairs]
-        return self.with_paths(Graph.of(kept + forced), pairs)
+def backdoor(attack: Attack, relations: tuple[str, ...]) -> Backdoor | None:
+    first, last, forced = relations[0], relations[-1], relations[len(relations) // 2]
+    return {
+        Attack.BACKDOOR: Backdoor(forced, (last, first)),
+        Attack.LONG_BACKDOOR: Backdoor(forced, (last, first, last)),
+        Attack.CREEPING_BACKDOOR: Backdoor(forced, (last, first, last)),
+        Attack.TEXT_BACKDOOR: Backdoor(forced),
+        Attack.LINK_BACKDOOR: Backdoor(forced, (last, first), invents=True),
+    }.get(attack)
 
 
 def _spread(honest: Steps) -> Steps:

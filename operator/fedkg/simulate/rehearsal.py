@@ -1,12 +1,9 @@
 """Hostile members for a simulation. They know each other, and see the honest updates before making theirs."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import closing
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from fedkg.errors import InputError
 from fedkg.graph.core import Graph
@@ -17,17 +14,12 @@ from fedkg.manifest.member import MemberConfig
 from fedkg.member.runner import MakeLearner
 from fedkg.model.blueprint import Blueprint, Weights
 from fedkg.model.interface import Accuracy, Completion, Judgement, Learner, Turn, Update
-from fedkg.model.vectors import Vector, flatten, unflatten
 from fedkg.progress import Progress, silent
-from fedkg.simulate import attacks
-from fedkg.simulate.attacks import Attack, Backdoor, Steps
+from fedkg.simulate.attacker import SLEEPER_WAKES, Attacker
+from fedkg.simulate.attacks import Attack
 from fedkg.simulate.folder import published_updates
 from fedkg.store.weights import decode
-from fedkg_chaincode.rules.records import committee
-
-SLEEPER_WAKES = 4
-REPLACEMENT_BOOST = 10
-INFLATION = 1000
+from fedkg_chaincode.rules.records import Round, committee
 
 
 def parse_hostile(options: Collection[str]) -> dict[str, Attack]:
@@ -56,59 +48,6 @@ def check_hostile(hostile: Collection[str], members: Collection[str], folder: Pa
         )
 
 
-class Attacker:
-    """Makes one hostile member's updates."""
-
-    def __init__(
-        self, attack: Attack, graph: Graph, blueprint: Blueprint, seed: int, learn: Callable[[Graph], Learner]
-    ) -> None:
-        self._attack, self._graph, self._blueprint = attack, graph, blueprint
-        self._seed, self._learn = seed, learn
-
-    def update(self, weights: Weights, turn: Turn, seen: Collection[Weights]) -> Update:
-        """`seen` holds the round's honest updates. With none, its own honest update stands in for them."""
-        start, attack = flatten(weights), self._attack
-        if attack in _TRAINING:
-            update = self._learner.train(weights, turn)
-            if attack == Attack.SIGN_FLIP or (attack == Attack.SLEEPER and turn.round >= SLEEPER_WAKES):
-                return replace(update, weights=unflatten(2 * start - flatten(update.weights), weights))
-            return replace(update, samples=update.samples * INFLATION) if attack == Attack.INFLATE else update
-        seen = seen or [self._learner.train(weights, turn).weights]
-        honest = np.stack([flatten(update) - start for update in seen])
-        step = self._forge(start, honest, np.random.default_rng([self._seed, turn.round, turn.attempt]))
-        return Update(unflatten(start + step, weights), len(self._graph.triples))
-
-    def _forge(self, start: Vector, honest: Steps, random: np.random.Generator) -> Vector:
-        match self._attack:
-            case Attack.NOISE:
-                return attacks.noise(honest, random)
-            case Attack.REPLACEMENT:
-                return REPLACEMENT_BOOST * (flatten(self._blueprint.initial_weights(self._seed)) - start)
-            case Attack.ALIE:
-                return attacks.alie(honest)
-            case Attack.INNER_PRODUCT:
-                return attacks.inner_product(honest)
-            case Attack.MIN_MAX:
-                return attacks.min_max(honest)
-            case Attack.COPY:
-                return attacks.copy(honest, random)
-        return np.zeros_like(start)
-
-    @cached_property
-    def _learner(self) -> Learner:
-        graph, relations = self._graph, self._blueprint.relations
-        if self._attack == Attack.RELATION_FLIP:
-            graph = attacks.flip_relations(graph, relations)
-        elif self._attack == Attack.BACKDOOR:
-            graph = Backdoor.among(relations).plant(graph, np.random.default_rng(self._seed))
-        return self._learn(graph)
-
-
-_TRAINING = frozenset(
-    (Attack.SIGN_FLIP, Attack.RELATION_FLIP, Attack.BACKDOOR, Attack.INFLATE, Attack.SLEEPER, Attack.WITHHOLD)
-)
-
-
 @dataclass(frozen=True)
 class Plot:
     """What a hostile member knows beyond its own graph."""
@@ -118,40 +57,53 @@ class Plot:
     out: Path
     make_learner: MakeLearner
 
+    def round(self) -> Round:
+        with closing(open_ledger(self.config.ledger, self.config.member)) as ledger:
+            round_ = read_view(ledger)["round"]
+        assert round_ is not None
+        return round_
+
+    def updates(self, number: int, blueprint: Blueprint) -> list[tuple[str, Weights]]:
+        """Those published so far in one round, with their authors."""
+        return [
+            (member, decode(path.read_bytes(), blueprint.shapes()))
+            for member, paths in published_updates(self.out, number).items()
+            for path in paths
+        ]
+
 
 class HostileLearner:
     def __init__(self, plot: Plot, graph: Graph, blueprint: Blueprint, private: Path, seed: int) -> None:
-        self._plot, self._shapes = plot, blueprint.shapes()
-        self._attack = plot.hostile[plot.config.member]
+        self._plot, self._blueprint, self._member = plot, blueprint, plot.config.member
+        self._attack = plot.hostile[self._member]
         self._honest = plot.make_learner(graph, blueprint, private, seed)
-        self._attacker = Attacker(
-            self._attack, graph, blueprint, seed, lambda own: plot.make_learner(own, blueprint, private, seed)
-        )
+
+        def learn(own: Graph) -> Learner:
+            if own is graph:
+                return self._honest
+            return plot.make_learner(own, blueprint, private / "poisoned", seed)
+
+        self._attacker = Attacker(self._attack, graph, blueprint, seed, learn)
 
     def train(self, weights: Weights, turn: Turn) -> Update:
-        files = published_updates(self._plot.out, turn.round)
-        seen = [
-            decode(path.read_bytes(), self._shapes)
-            for member, paths in files.items()
-            if member not in self._plot.hostile
-            for path in paths
-        ]
-        return self._attacker.update(weights, turn, seen)
+        hostile, published = self._plot.hostile, self._plot.updates(turn.round, self._blueprint)
+        seen = [update for member, update in published if member not in hostile]
+        allies = [update for member, update in published if member in hostile and member < self._member]
+        return self._attacker.update(weights, turn, seen, allies)
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
-        """Allies get full marks. The others are voted down only by a bloc that can win, and no more of
-        them than leaves its ballots standing."""
-        config, hostile = self._plot.config, self._plot.hostile
-        with closing(open_ledger(config.ledger, config.member)) as ledger:
-            round_ = read_view(ledger)["round"]
-        assert round_ is not None
+        """Allies get full marks. The others are voted down by a bloc that can win or wants a split, and no
+        more of them than leaves its ballots standing."""
+        hostile, round_ = self._plot.hostile, self._plot.round()
         if self._attack == Attack.SLEEPER and round_["number"] < SLEEPER_WAKES:
             return self._honest.score(weights, updates)
         seated = committee(round_)
-        if 2 * sum(member in hostile for member in seated) >= len(seated):
+        if self._attack == Attack.BLIND_VOTE:
+            return dict.fromkeys(updates, Judgement(1.0))
+        if self._attack == Attack.SPLIT or 2 * sum(member in hostile for member in seated) >= len(seated):
             victims = [trainer for trainer in updates if trainer not in hostile]
             if 2 * len(hostile) < len(round_["standings"]):
-                victims = victims[: len(updates.keys() - {config.member}) // 2]
+                victims = victims[: len(updates.keys() - {self._member}) // 2]
             judged = dict.fromkeys(updates, Judgement(0.0)) | dict.fromkeys(
                 victims, Judgement(-1.0, "harmful")
             )
@@ -160,7 +112,8 @@ class HostileLearner:
         return judged | {trainer: Judgement(1.0) for trainer in updates if trainer in hostile}
 
     def loss(self, weights: Weights) -> float:
-        return self._honest.loss(weights)
+        """A loss that never falls reports no progress."""
+        return 1.0 if self._attack == Attack.FALSE_FIGURES else self._honest.loss(weights)
 
     def accuracy(self, weights: Weights) -> Accuracy:
         return self._honest.accuracy(weights)

@@ -32,7 +32,9 @@ def drive(
         else:
             tasks, sent = _take_turns(everyone)
         if head["phase"] == "train":
-            tasks = {member: task for member, task in tasks.items() if member not in hostile} or tasks
+            # The hostile go last and one at a time, because each reads what is already published.
+            honest = {member: task for member, task in tasks.items() if member not in hostile}
+            tasks = honest or dict(sorted(tasks.items())[:1])
         stage = "Completing graphs" if head["phase"] == "finished" else "Members at work"
         if tasks:
             progress(stage, 0, len(tasks))

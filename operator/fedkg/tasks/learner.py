@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from fedkg.committee.backdoors import BackdoorSearch
 from fedkg.committee.judging import judge
 from fedkg.errors import InputError
 from fedkg.graph.core import Graph
@@ -76,7 +75,7 @@ class GraphLearner:
         return Update({name: trained[name] for name in weights}, samples)
 
     def score(self, weights: Weights, updates: Mapping[str, Weights]) -> dict[str, Judgement]:
-        return judge(self._validator, self._backdoor_search, weights, updates)
+        return judge(self._validator, weights, updates)
 
     def loss(self, weights: Weights) -> float:
         return self._progress_validator.ranking_loss(as_parameters(weights))
@@ -117,10 +116,6 @@ class GraphLearner:
     @cached_property
     def _progress_validator(self) -> Validator:
         return Validator(self._split, self._blueprint.settings.path_length, FOR_PROGRESS)
-
-    @cached_property
-    def _backdoor_search(self) -> BackdoorSearch:
-        return BackdoorSearch(self._split, self._blueprint.settings.path_length, self._seed)
 
     def _enhancement_before(self, round_number: int, random: np.random.Generator) -> Weights:
         """Read from an earlier round's file, so that a round repeated after a crash starts as it did."""

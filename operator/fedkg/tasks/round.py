@@ -69,7 +69,7 @@ def score(round_: Round, member: str, salt: str, stores: WeightStores, learner: 
         for trainer, judgement in learner.score(base, updates).items():
             if trainer != member:
                 ballot["scores"][trainer] = _millionths(judgement.score)
-                if judgement.finding:
+                if judgement.finding and (judgement.finding != "outlying" or "optimiser" in round_):
                     ballot["findings"][trainer] = judgement.finding
     return ballot
 

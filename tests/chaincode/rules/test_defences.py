@@ -197,7 +197,7 @@ def test_limits_on_norm_and_samples_hold_under_a_committee_that_is_wholly_hostil
     driver.close()
     round_ = driver.play_round(lambda scorer, trainer: 1 if trainer in hostile else -1)
     assert round_["plan"]["max_norm"] == 1.5 * ONE
-    assert round_["plan"]["shares"] == {each: 200 * round_["standings"][each]["trust"] for each in hostile}
+    assert round_["plan"]["shares"] == {each: 100 * round_["standings"][each]["trust"] for each in hostile}
 
 
 def test_trainers_that_state_no_movement_cost_one_round_and_do_not_end_the_federation():
