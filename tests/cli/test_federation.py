@@ -17,7 +17,7 @@ def fedkg(*arguments):
     return CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False).stdout
 
 
-def test_simulate_on_a_finished_folder_prints_the_closing_table(finished_run, out):
+def test_simulate_on_a_finished_folder_prints_the_final_table(finished_run, out):
     members, _, result = finished_run
     printed = fedkg("simulate", members, "--out", out, "--seed", 7, "--workers", 1)
     rounds = len(result.rounds)
