@@ -1,28 +1,15 @@
-"""Graphs of awkward shape, and one ten times the size of fb15k-237."""
+"""Graphs of awkward shape, and ten times the items."""
 
 import random
-import resource
-import time
+import re
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
-
-import numpy as np
 
 from benchmarks.runs import Runs
 from benchmarks.speed import COLUMNS, cells
 from benchmarks.tables import print_table
-from fedkg.graph.core import Graph, Triple
-from fedkg.graph.read import read_graph
+from fedkg.graph.core import Triple
 from fedkg.graph.write import write_plain
-from fedkg.model.blueprint import Blueprint
-from fedkg.model.network.features import as_parameters
-from fedkg.model.training.holdout import Split
-from fedkg.model.training.trainer import Trainer
-
-TIMED_STEPS = 2
-"""Of an epoch's ten, which all do the same work."""
 
 
 def shapes(runs: Runs) -> None:
@@ -37,23 +24,35 @@ def shapes(runs: Runs) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for name, triples in graphs.items():
             folder = runs.work / "shapes" / name
-            graph, model = folder / "graph.tsv", folder / "model.safetensors"
-            write_plain(graph, triples)
-            train = runs.fedkg(f"shapes/{name}/train", "train", graph, "--out", model)
-            arguments = ("complete", graph, "--model", model, "--out", folder / "suggestions.csv")
-            yield name, *cells(train), *cells(runs.fedkg(f"shapes/{name}/complete", *arguments))
+            write_plain(folder / "graph.tsv", triples)
+            yield name, *_train_and_complete(runs, folder, folder / "graph.tsv")
 
     print_table("Awkward graphs: `train`, then `complete`", ("Graph", *COLUMNS, *COLUMNS), rows())
 
 
 def growth(runs: Runs) -> None:
-    def rows() -> Iterator[tuple[object, ...]]:
-        for copies in (1, 10):
-            # A process for each size, so that the peak memory is its own.
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                yield pool.submit(_timed_steps, runs.data / "benchmarks" / "fb15k-237", copies).result()
+    """Every text is new to the encoder, provided that FEDKG_CACHE names an empty folder."""
+    words = sorted(set(re.findall("[a-z]{4,}", (runs.data / "items" / "marble.tsv").read_text("utf-8"))))
 
-    print_table("A fifth of an epoch on copies of fb15k-237", ("Triples", *COLUMNS), rows())
+    def row(count: int) -> tuple[object, ...]:
+        rng, folder = random.Random(count), runs.work / "growth" / str(count)
+        write_plain(folder / "graph" / "train.tsv", _local_links(3 * count, 2))
+        items = (
+            f"item {index}\t{' '.join(rng.choices(words, k=2))}\t{' '.join(rng.choices(words, k=6))}\n"
+            for index in range(count + 20)
+        )
+        (folder / "graph" / "items.tsv").write_text("id\tname\tdescription\n" + "".join(items))
+        return f"{count:,}", *_train_and_complete(runs, folder, folder / "graph")
+
+    header = ("Items", *COLUMNS, *COLUMNS)
+    print_table("Described items: `train`, then `complete`", header, map(row, (1000, 10_000)))
+
+
+def _train_and_complete(runs: Runs, folder: Path, graph: Path) -> tuple[str, ...]:
+    name, model = folder.relative_to(runs.work), folder / "model.safetensors"
+    train = runs.fedkg(f"{name}/train", "train", graph, "--out", model)
+    arguments = ("complete", graph, "--model", model, "--out", folder / "suggestions.csv")
+    return *cells(train), *cells(runs.fedkg(f"{name}/complete", *arguments))
 
 
 def _local_links(count: int, relations: int) -> list[Triple]:
@@ -63,20 +62,3 @@ def _local_links(count: int, relations: int) -> list[Triple]:
         Triple(f"item {head}", f"r{index % relations}", f"item {head + rng.randint(1, 20)}")
         for index, head in enumerate(heads)
     ]
-
-
-def _timed_steps(path: Path, copies: int) -> tuple[object, ...]:
-    source = read_graph(path)
-    graph = Graph.of(
-        (f"{h}/{copy}", r, f"{t}/{copy}") for copy in range(copies) for h, r, t in source.triples
-    )
-    weights = Blueprint(graph.relations).initial_weights(0)
-    trainer = Trainer(
-        Split(graph, Blueprint(graph.relations)), as_parameters(weights), np.random.default_rng(0)
-    )
-    trainer.step(0.01)
-    wall, cpu = time.perf_counter(), time.process_time()
-    for _ in range(TIMED_STEPS):
-        trainer.step(0.01)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    return f"{len(graph.triples):,}", time.perf_counter() - wall, time.process_time() - cpu, peak

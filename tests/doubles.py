@@ -25,8 +25,7 @@ class QuickLearner:
         return {name: Judgement(max(-1.0, 1 - self._gap(each) / before)) for name, each in updates.items()}
 
     def loss(self, weights):
-        """With a floor, as on a real graph, so that progress comes to an end."""
-        return 1 + self._gap(weights) / sum(array.size for array in weights.values())
+        return 1 - self.accuracy(weights).relation_mrr
 
     def _gap(self, weights):
         return float(sum(np.square(weights[name] - self.target[name]).sum() for name in weights))

@@ -84,3 +84,14 @@ def test_a_lucky_few_links_do_not_overrule_the_usual_choice():
     assert lucky.losses.mean() < better.losses.mean()
     assert select_model([usual, lucky]) is usual
     assert select_model([usual, lucky, better]) is better
+
+
+def test_a_small_graph_teaches_the_same_secret_share_of_wrong_answers_from_either_end():
+    graph = curriculum(6)
+    split = Split(graph, Blueprint(graph.relations))
+    first, second = np.triu_indices(split.graph.size, 1)
+    weights = Withholding(split, 1).pair_weights(first, second)
+    assert 0.15 < (weights > 0).mean() < 0.45
+    assert weights.mean() == pytest.approx(1, abs=0.25)
+    assert np.array_equal(weights, Withholding(split, 1).pair_weights(second, first))
+    assert not np.array_equal(weights, Withholding(split, 2).pair_weights(first, second))

@@ -102,7 +102,7 @@ class Learner(Protocol):
         """Judge each trainer's update of the global `weights`."""
 
     def loss(self, weights: Weights) -> float:
-        """The mean loss of the global `weights` on this member's validation links. Above 0."""
+        """The loss of the global `weights` on this member's validation links, from 0 to 1."""
 
     def accuracy(self, weights: Weights) -> Accuracy:
         """How the global `weights` do, as they are, on this member's validation links."""

@@ -34,5 +34,7 @@ def test_the_pages_seats_verdicts_and_trust_are_the_contracts():
                 "Trust": round_["standings"][verdict["member"]]["trust"],
             }
             assert row["Verdict"] == f"`{verdict['code']}`"
-            assert all(abs(float(row[name]) - value / ONE) < 0.0006 for name, value in figures.items()), figures
+            assert all(abs(float(row[name]) - value / ONE) < 0.0006 for name, value in figures.items()), (
+                figures
+            )
         assert f"ws = {round_['ws'] / ONE:.3f} and bs = {round_['bs'] / ONE:.3f}" in page

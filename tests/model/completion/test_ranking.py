@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from fedkg import api
 from fedkg.graph.core import Graph
 from fedkg.model.blueprint import Blueprint
 from fedkg.model.completion import scoring, shortlist
@@ -63,6 +64,7 @@ def test_a_shortlist_that_holds_all_within_reach_changes_no_answer(monkeypatch):
     monkeypatch.setattr(scoring, "SEARCHED_WHOLE", 0)
     assert scorer.all_answers(anchors, steps) == pytest.approx(exact, abs=1e-5)
     monkeypatch.setattr(shortlist, "SHORTLIST", 3)
+    monkeypatch.setattr(scoring, "OTHER_END_SHARE", 0)
     searched = ~np.isclose(
         scorer.all_answers(anchors, steps),
         scorer.links(anchors, steps, np.tile(anchors, (graph.size, 1)), with_paths=False),
@@ -96,3 +98,12 @@ def test_path_search_gives_the_same_on_any_number_of_threads(monkeypatch):
         monkeypatch.setattr("torch.get_num_threads", lambda threads=threads: threads)
         found.append(find_paths(graph.view().adjacency, anchors, targets, 3, graph.step_count))
     assert all(map(np.array_equal, *found))
+
+
+def test_evaluation_is_by_relation_and_skips_test_links_that_the_graph_holds(gappy, model):
+    graph, test = gappy
+    plain, padded = (api.evaluate(graph, model, links) for links in (test, [*test, *graph.triples[:5]]))
+    assert (padded.in_graph, padded.links) == (5, plain.links)
+    assert {name: each.queries for name, each in plain.by_relation.items()} == {
+        name: 2 * sum(link.relation == name for link in test) for name in graph.relations
+    }

@@ -16,7 +16,7 @@ from fedkg.model.training.holdout import Split
 from fedkg.model.training.objective import Losses, losses, make_batch
 
 RANKED_PAIRS = 500_000
-FEWEST_RANKED = 40
+FEWEST_RANKED = 100
 RUINOUS_LOSS = 1e9
 """Stands for a loss that overflowed."""
 
