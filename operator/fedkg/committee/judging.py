@@ -33,11 +33,13 @@ def judge(validator: Validator, weights: Weights, updates: Mapping[str, Weights]
     directions = steps / lengths[:, None]
     cosines = directions @ directions.T
     alike = _alike(cosines)
-    # A bloc can be half of a round's trainers, so alike steps count once toward what is typical.
-    peers = np.tril(alike, -1).sum(axis=1) == 0
+    idleness = LIMITS.shortest * np.median(lengths) / lengths
+    # A bloc can be half of a round's trainers, so repeats and idle steps do not count toward what is typical.
+    trained = idleness <= 1
+    peers = trained & (np.tril(alike & trained, -1).sum(axis=1) == 0)
     before, *after = (validator.loss_by_query(as_parameters(each)) for each in (weights, *updates.values()))
     anomalies: dict[Finding, Vector] = {
-        "untrained": LIMITS.shortest * np.median(lengths) / lengths,
+        "untrained": idleness,
         "harmful": _harm(np.fmin(after, RUINOUS_LOSS).astype(np.float64) - before, peers),
         "opposed": _opposition(cosines, peers & ~alike),
         "outlying": _outlying(directions, weights, peers),
