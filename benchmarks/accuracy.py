@@ -1,19 +1,15 @@
 """Accuracy on test links, beside the peers' published or recorded figures."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.finished import rounds_of
 from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table, spread
 from fedkg import api
-from fedkg.ledger.connect import open_ledger
-from fedkg.ledger.reading import read_rounds
-from fedkg.simulate.folder import ledger_settings
-from fedkg_chaincode.rules.records import Round
 
 PATHCON_PAPER = {"wn18rr": 0.954, "ddb14": 0.966, "fb15k-237": 0.964}
 ULTRA_ZERO_SHOT = {"ccss": 0.345, "marble": 0.394, "k12": 0.543}
@@ -71,17 +67,11 @@ def prerequisites(runs: Runs) -> None:
 def federations(runs: Runs) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for name, ultra in ULTRA_ZERO_SHOT.items():
-            alone = np.transpose([_mean_figures(runs.alone(name, seed)) for seed in SEEDS])
             joined = np.transpose([_mean_figures(runs.simulate(name, seed)[0]) for seed in SEEDS])
-            yield name, spread(alone[0]), spread(joined[0]), ultra, spread(alone[1]), spread(joined[1])
+            yield name, spread(joined[0]), ultra, spread(joined[1])
 
-    header = ("Federation", "Relation Hit@1 alone", "joined", "Link MRR, ULTRA", "alone", "joined")
+    header = ("Federation", "Relation Hit@1", "Link MRR, ULTRA", "fedkg")
     print_table("Federations", header, rows())
-
-
-def rounds_of(out: Path) -> list[Round]:
-    with closing(open_ledger(ledger_settings(out), "")) as ledger:
-        return read_rounds(ledger)
 
 
 def on_test_links(path: Path, model: api.Model, sample: int | None = LINK_SAMPLE) -> api.Evaluation:

@@ -1,57 +1,67 @@
-"""Has a federation that says "converged" finished learning?"""
+"""Has a federation that says "converged" finished learning? Train on for as many rounds again."""
 
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
-import yaml
 
-from benchmarks.accuracy import rounds_of
-from benchmarks.runs import Runs
-from benchmarks.tables import print_table
+from benchmarks.finished import Finished
+from benchmarks.runs import SEEDS, Runs
+from benchmarks.tables import print_table, spread
 from fedkg import api
-from fedkg.graph.read import find_members
-from fedkg.manifest.federation import Rules
-from fedkg_chaincode.rules.records import ONE
+from fedkg.member.runner import training_seed
+from fedkg.member.secret import simulated_secret
+from fedkg.model.blueprint import Weights
+from fedkg.model.interface import Turn
+from fedkg.tasks.averaging import average
+from fedkg.tasks.learner import GraphLearner
+from fedkg_chaincode.rules.records import ONE, Plan
 
-SEED = 1
+SHRINKING_ROUNDS = 2
 
 
 def convergence(runs: Runs) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
-        for name in ("us-cs", "marble+items"):
-            runs.simulate(name, SEED)
-            usual, longer = runs.joined(name, SEED), runs.joined(name, SEED).with_name("longer")
-            members, rounds = runs.members(name, SEED), rounds_of(usual)
-            travelled = sum(each["model"]["change"] for each in rounds if each["model"]) / ONE
-            manifest = _manifest(members, Rules().patience + travelled, longer.with_suffix(".yaml"))
-            options = ("--out", longer, "--seed", SEED, "--manifest", manifest)
-            runs.fedkg(str(longer.relative_to(runs.work)), "simulate", members, *options)
-            yield name, len(rounds), _mrr(members, usual), len(rounds_of(longer)), _mrr(members, longer)
+        for name in ("marble+items", "us-cs"):
+            finished = [Finished(runs, name, seed) for seed in SEEDS]
+            before = np.array([_mrr(run, run.weights(run.rounds[-1]["model"])) for run in finished])
+            after = np.array([_mrr(run, _trained_on(run)) for run in finished])
+            yield name, spread(before), spread(after), ", ".join(f"{gain:+.3f}" for gain in after - before)
 
-    header = ("Federation", "Rounds", "MRR", "Rounds, with more patience", "MRR")
-    print_table("MRR on all validation links", header, rows())
+    header = ("Federation", "Converged", "Twice the rounds", "Gain, by seed")
+    print_table("The global model's MRR on validation links", header, rows())
 
 
-def _manifest(members: Path, patience: float, path: Path) -> Path:
-    """Terms under which the weights go as far again before steps shrink."""
-    paths = find_members(members)
-    relations = sorted({relation for each in paths.values() for relation in api.read_graph(each).relations})
-    spec = {
-        "members": list(paths),
-        "relations": [{"name": name} for name in relations],
-        "seed": SEED,
-        "rules": {"maxRounds": 500, "patience": round(patience, 3)},
-    }
-    path.write_text(yaml.safe_dump({"apiVersion": "fedkg.io/v1alpha1", "kind": "Federation", "spec": spec}))
-    return path
+def _trained_on(run: Finished) -> Weights:
+    """Each round is played again, with its trainers and shares, at the full rate until the last two."""
+    weights = previous = run.weights(run.rounds[-1]["model"])
+    rules, plans = run.spec.rules, [each["plan"] for each in run.rounds if each["plan"]]
+    with TemporaryDirectory() as folder:
+        learners = {
+            member: GraphLearner(graph, run.blueprint, Path(folder, member), _own_seed(run, member))
+            for member, graph in run.graphs.items()
+        }
+        for done, plan in enumerate(plans, 1):
+            turn = Turn(len(plans) + done, trainers=len(plan["shares"]))
+            updates = {member: learners[member].train(weights, turn).weights for member in plan["shares"]}
+            rate = ONE * rules.rate_decay ** max(0, done + SHRINKING_ROUNDS - len(plans))
+            factors = {
+                "step_factor": rate * rules.server_rate,
+                "momentum_factor": rate * rules.server_momentum,
+            }
+            previous, weights = (
+                weights,
+                average(weights, Plan(**plan | factors), updates.__getitem__, previous),
+            )
+    return weights
 
 
-def _mrr(members: Path, out: Path) -> float:
-    rankings = []
-    for member, path in find_members(members).items():
-        graph = api.read_graph(path)
-        found = api.evaluate(graph, api.Model.load(out / member / "model.safetensors"), graph.valid).links
-        assert found
-        rankings.append(found)
+def _own_seed(run: Finished, member: str) -> int:
+    return training_seed(simulated_secret(run.seed, member))
+
+
+def _mrr(run: Finished, weights: Weights) -> float:
+    model = api.Model(run.blueprint, weights)
+    rankings = [api.evaluate(graph, model, graph.valid).links for graph in run.graphs.values()]
     return float(np.average([each.mrr for each in rankings], weights=[each.queries for each in rankings]))

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from benchmarks.accuracy import figures, on_test_links, rounds_of
+from benchmarks.accuracy import figures, on_test_links
+from benchmarks.finished import rounds_of
 from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table, spread
 from fedkg import api

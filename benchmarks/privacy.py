@@ -6,14 +6,12 @@ from statistics import fmean
 
 import numpy as np
 import torch
-from safetensors.numpy import load_file
 from scipy.stats import mannwhitneyu
 
-from benchmarks.accuracy import FOR_PREREQUISITES, rounds_of
+from benchmarks.accuracy import FOR_PREREQUISITES
+from benchmarks.finished import Finished
 from benchmarks.runs import SEEDS, Runs
 from benchmarks.tables import print_table, spread
-from fedkg.graph.read import read_graph, read_test
-from fedkg.model.blueprint import Blueprint, ModelSettings
 from fedkg.model.completion.evaluation import at_most
 from fedkg.model.network.features import as_parameters, as_weights, graph_features
 from fedkg.model.network.indexed import both_ways
@@ -71,27 +69,18 @@ class MembershipAttack:
         return np.concatenate(parts)
 
 
-class Published:
-    """A finished simulation, as any member sees it, beside the graphs that it was made from."""
-
-    def __init__(self, runs, federation, seed, sharing):
-        models, out = runs.simulate(federation, seed, sharing)[0], runs.joined(federation, seed, sharing)
-        graphs = {path.name: read_graph(path) for path in models}
-        relations = tuple(sorted({relation for graph in graphs.values() for relation in graph.relations}))
-        self.blueprint = blueprint = Blueprint(relations, ModelSettings(sharing=sharing))
-        self.splits = {member: Split(graph, blueprint, reserves=True) for member, graph in graphs.items()}
-        self.tests = {path.name: read_test(path) for path in models}
+class Published(Finished):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.splits = {
+            name: Split(graph, self.blueprint, reserves=True) for name, graph in self.graphs.items()
+        }
         self.steps = defaultdict(list)
-        """For each member, the global model and its update in each round in which it trained."""
-
-        def stored(record):
-            address = record["addresses"][0]
-            return load_file(out / "_shared" / "stores" / address["store"] / address["key"])
-
-        for round_ in rounds_of(out):
-            base = stored(round_["base"]) if round_["base"] else blueprint.initial_weights(seed)
+        """For each member, the global model and its update in each round that the stores retain."""
+        for round_ in self.rounds[-self.spec.rules.retain_rounds :]:
+            base = self.weights(round_["base"])
             for verdict in round_["verdicts"]:
-                self.steps[verdict["member"]].append((base, stored(verdict)))
+                self.steps[verdict["member"]].append((base, self.weights(verdict)))
 
 
 def overfit(split, weights):

@@ -25,7 +25,6 @@ ADAPTING_RATE = 0.004
 FULL_ADAPTATION_LINKS = 200
 """A smaller graph would soon be learnt by heart, so it adapts in fewer and shorter steps."""
 FEWEST_STEPS, MOST_STEPS = 80, 240
-RELATION_STEP_SHARE = 0.8
 WARM_UP_STEPS = 10
 STEPS_BETWEEN_CHECKS = 20
 BLENDS = (0.001, 0.1, 0.2, 0.4, 0.7)
@@ -55,10 +54,11 @@ class Fitter:
         self.validator = Validator(
             split, blueprint.settings.path_length, FOR_LINKS if learns_links else FOR_RELATIONS
         )
-        steps = min(18 * math.log2(len(split.links)), MOST_STEPS) * (
-            1 if learns_links else RELATION_STEP_SHARE
+        steps = min(18 * math.log2(len(split.links)), MOST_STEPS)
+        # Several batches share a step on a large graph, and relations alone profit more from that.
+        self.steps = max(
+            FEWEST_STEPS, int(steps / batches_per_step(split) ** (2 / 3 if learns_links else 0.8))
         )
-        self.steps = max(FEWEST_STEPS, int(steps / batches_per_step(split) ** (2 / 3)))
 
     def from_nothing(self, progress: Progress) -> Fitted:
         trainer = self._trainer(self._initial_weights())
