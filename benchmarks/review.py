@@ -1,5 +1,6 @@
 """Is the list worth an editor's time? The tables of docs/review.md."""
 
+import hashlib
 import random
 import shutil
 import time
@@ -31,11 +32,14 @@ JUDGED, DECIDED, CHECKED = 20, 50, 100
 class Case:
     """A graph less its `hidden` links, with a model that never saw them."""
 
-    def __init__(self, source: Path, title: str, hidden: frozenset[api.Triple] = frozenset()) -> None:
+    def __init__(self, source: Path, hidden: frozenset[api.Triple] = frozenset()) -> None:
         self.graph, self.hidden = api.Decisions(removed=hidden).carried_out(api.read_graph(source)), hidden
-        if not (path := source.parents[1] / f"{title}.safetensors").exists():
-            api.train(self.graph).save(path)
-        self.completer = api.Completer(self.graph, api.Model.load(path))
+        # By content: a model kept from another reading of the file may have learnt these hidden links.
+        digest = hashlib.sha256(repr(self.graph.triples).encode()).hexdigest()
+        self.path = source.parents[1] / f"{digest[:16]}.safetensors"
+        if not self.path.exists():
+            api.train(self.graph).save(self.path)
+        self.completer = api.Completer(self.graph, api.Model.load(self.path))
 
     @cached_property
     def listed(self) -> list[api.Suggestion]:
@@ -47,7 +51,7 @@ class Case:
 
 def first_page(runs: Runs) -> None:
     """On the whole graphs. The lists are printed for a reader to judge."""
-    cases = {name: Case(_source(runs, name), "whole") for name in GRAPHS}
+    cases = {name: Case(_source(runs, name)) for name in GRAPHS}
     for name, case in cases.items():
         rows = (
             (rank, _named(case.graph, head), relation, _named(case.graph, tail), each.probability)
@@ -79,7 +83,7 @@ def new_items(runs: Runs, seeds: Sequence[int] = SEEDS) -> None:
         whole = api.read_graph(source := _source(runs, "marble"))
         new = set(random.Random(seed).sample(sorted(whole.items), len(whole.items) // 10))
         hidden = frozenset(link for link in whole.triples if {link.head, link.tail} & new)
-        case, true = Case(source, f"new-{seed}", hidden), _prerequisites(hidden)
+        case, true = Case(source, hidden), _prerequisites(hidden)
         asked = sorted(item for item in new if item in true)
 
         def is_served(item: str, suggestions: Sequence[api.Suggestion]) -> bool:
@@ -134,9 +138,9 @@ def _source(runs: Runs, name: str) -> Path:
 
 
 def _split(runs: Runs, name: str, seed: int) -> Case:
-    source, title = _source(runs, name), f"split-{seed}"
-    parts = split_federation(source.parent, source.parents[1] / title, seed)
-    return Case(source, title, frozenset(api.read_test(parts / name)))
+    source = _source(runs, name)
+    parts = split_federation(source.parent, source.parents[1] / f"split-{seed}", seed)
+    return Case(source, frozenset(api.read_test(parts / name)))
 
 
 def _as_on_the_page(listed: Sequence[api.Suggestion]) -> list[api.Suggestion]:

@@ -12,7 +12,7 @@ from fedkg.model.network.indexed import LinkSet
 
 # How far the log-odds are expected to move for all links, for a relation, for an item at one end of a
 # relation, and between links that the model sees quite differently.
-ALL, RELATION, END, LOOK = 0.7, 1.0, 0.7, 0.7
+ALL, RELATION, END, LOOK = 0.4, 0.8, 0.4, 0.4
 
 
 def correction(
