@@ -29,17 +29,19 @@ _PRIORS = (
     (-2.5, 0.5, False),  # 1.
     (0.0, 0.5, True),  # 1.
     (0.0, 0.5, False),  # Known links imply it.
-    (0.0, 10.0, True),  # The mean logit again.
-    (0.0, 1.0, True),  # The head has no link of this relation.
-    (0.0, 1.0, True),  # Nor has the tail.
-    *[(0.0, 2.0, False)] * 2,  # The log of each end's degree.
+    (0.0, 3.0, True),  # The mean logit again.
+    (0.0, 0.25, True),  # The head has no link of this relation.
+    (0.0, 0.25, True),  # Nor has the tail.
+    *[(0.0, 5.0, False)] * 2,  # The log of each end's degree, against the graph's mean.
     (0.0, 1.0, True),  # The number in the code rises.
-    *[(0.0, 1.0, False)] * 3,  # The rest of `compare_codes`.
+    (0.0, 1.0, False),  # The codes have one stem.
+    (0.0, 4.0, False),  # And near numbers.
+    (0.0, 1.0, False),  # Their stems are linked elsewhere.
     (0.0, 1.0, False),  # Neither end has any link.
     (2.8, np.inf, True),  # An end is a new item. Validation takes no item's last link, so it cannot tell.
 )
 _FIRST_INTERCEPT = 4
-_TYPICAL_LOGIT, _TYPICAL_DEGREE = -3.0, 4
+_TYPICAL_LOGIT = -3.0
 
 
 def log_odds(scorer: Scorer, links: Ints, implied: Mask) -> np.ndarray:
@@ -159,7 +161,9 @@ def _design(scorer: Scorer, links: Ints, implied: Mask) -> csr_array:
         by_relation(logits - _TYPICAL_LOGIT),
         by_relation(~has_step[links[:, 0], links[:, 1]]),
         by_relation(~has_step[links[:, 2], links[:, 1] + 1]),
-        csr_array(np.log((1 + degree[links[:, ::2]]) / (1 + _TYPICAL_DEGREE))),
+        csr_array(
+            np.log((1 + degree[links[:, ::2]]) / (1 + degree.sum() / max(1, np.count_nonzero(degree))))
+        ),
         by_relation(rise),
         csr_array(np.column_stack(kinship)),
         csr_array((degree[links[:, ::2]] == 0).all(axis=1, keepdims=True).astype(float)),
