@@ -14,10 +14,10 @@ import networkx as nx
 import numpy as np
 
 from benchmarks.runs import SEEDS, Runs
-from benchmarks.splits import split_federation
+from benchmarks.splits import split_graph
 from benchmarks.tables import print_table
 from fedkg import api
-from fedkg.graph.review import balanced_order
+from fedkg.graph.review import in_turns
 
 GRAPHS = {
     "marble": "federations/marble/*.tsv",
@@ -36,14 +36,14 @@ class Case:
         self.graph, self.hidden = api.Decisions(removed=hidden).carried_out(api.read_graph(source)), hidden
         # By content: a model kept from another reading of the file may have learnt these hidden links.
         digest = hashlib.sha256(repr(self.graph.triples).encode()).hexdigest()
-        self.path = source.parents[1] / f"{digest[:16]}.safetensors"
+        self.path = source.parent / f"{digest[:16]}.safetensors"
         if not self.path.exists():
             api.train(self.graph).save(self.path)
         self.completer = api.Completer(self.graph, api.Model.load(self.path))
 
     @cached_property
     def listed(self) -> list[api.Suggestion]:
-        return _as_on_the_page(self.completer.suggest())
+        return in_turns(self.completer.suggest())
 
     def hits(self, suggestions: Sequence[api.Suggestion]) -> list[bool]:
         return [each.triple in self.hidden for each in suggestions]
@@ -126,8 +126,8 @@ def page_speed(runs: Runs) -> None:
 
 
 def _source(runs: Runs, name: str) -> Path:
-    """The graph as one folder, which is the only member of a federation."""
-    folder = runs.work / "review" / name / "members" / name
+    """The graph's files in one folder."""
+    folder = runs.work / "review" / name / "graph"
     if not folder.exists():
         folder.mkdir(parents=True)
         for path in runs.data.glob(GRAPHS[name]):
@@ -139,13 +139,8 @@ def _source(runs: Runs, name: str) -> Path:
 
 def _split(runs: Runs, name: str, seed: int) -> Case:
     source = _source(runs, name)
-    parts = split_federation(source.parent, source.parents[1] / f"split-{seed}", seed)
-    return Case(source, frozenset(api.read_test(parts / name)))
-
-
-def _as_on_the_page(listed: Sequence[api.Suggestion]) -> list[api.Suggestion]:
-    order = balanced_order((each.triple.relation for each in listed), (each.probability for each in listed))
-    return [listed[place] for place in order]
+    split_graph(source, parts := source.parent / f"split-{seed}", seed)
+    return Case(source, frozenset(api.read_test(parts)))
 
 
 def _named(graph: api.Graph, item: str) -> str:
@@ -180,6 +175,6 @@ def _reviewed(case: Case) -> tuple[int, int, int]:
     """A scripted reviewer accepts the hidden links among the first, and rejects the rest."""
     first = frozenset(each.triple for each in case.listed[:DECIDED])
     decisions = api.Decisions(accepted=first & case.hidden, rejected=first - case.hidden)
-    taught = _as_on_the_page(case.completer.suggest(decisions=decisions))
+    taught = in_turns(case.completer.suggest(decisions=decisions))
     untaught = case.listed[DECIDED:]
     return len(decisions.accepted), sum(case.hits(untaught[:DECIDED])), sum(case.hits(taught[:DECIDED]))

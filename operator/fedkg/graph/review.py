@@ -9,7 +9,8 @@ from fedkg.graph.core import Graph, Triple, ends_of
 
 LIKE = "is like"
 """In evidence, stands for the relation between two items whose names or meanings are alike."""
-_TURNS_TO_A_QUARTER = 10
+_RELATION_TURNS_TO_A_QUARTER = 30
+_ITEM_TURNS_TO_A_HALF = 2
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,26 @@ class Review:
     doubts: Sequence[Doubt] = ()
 
 
-def balanced_order(relations: Iterable[Hashable], probabilities: Iterable[float]) -> list[int]:
-    """The places of links that come most probable first, reordered so that relations take turns.
+def balanced_order(links: Iterable[Sequence[Hashable]], probabilities: Iterable[float]) -> list[int]:
+    """The places of links that come most probable first, reordered so that relations and items take turns.
 
     A link's claim shrinks with the links of its relation above it, so a relation's share of a long list
-    follows the square root of its probabilities.
+    follows the square root of its probabilities. It also shrinks with those that share an end, because
+    links at one item tend to be wrong together.
     """
     above, claims = Counter[Hashable](), []
-    for relation, probability in zip(relations, probabilities, strict=True):
-        claims.append(probability / (1 + above[relation] / _TURNS_TO_A_QUARTER) ** 2)
-        above[relation] += 1
+    for (head, relation, tail), probability in zip(links, probabilities, strict=True):
+        ends = (head, relation, None), (None, relation, tail)
+        repeats = max(above[end] for end in ends) / _ITEM_TURNS_TO_A_HALF
+        claims.append(probability / (1 + above[relation] / _RELATION_TURNS_TO_A_QUARTER) ** 2 / (1 + repeats))
+        above.update((relation, *ends))
     return sorted(range(len(claims)), key=lambda place: -claims[place])
+
+
+def in_turns(suggestions: Sequence[Suggestion]) -> list[Suggestion]:
+    """In the order of the review page."""
+    order = balanced_order((each.triple for each in suggestions), (each.probability for each in suggestions))
+    return [suggestions[place] for place in order]
 
 
 Choice = Literal["accepted", "rejected", "kept", "removed", "reversed"]

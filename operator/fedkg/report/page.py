@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from fedkg.graph.core import Graph, Item, Triple, ends_of
 from fedkg.graph.decisions import FORMAT, VERSION
-from fedkg.graph.review import LIKE, Decisions, Doubt, Review, Suggestion, balanced_order
+from fedkg.graph.review import LIKE, Decisions, Doubt, Review, Suggestion, in_turns
 from fedkg.report.federation import FederationView
 
 _STYLES = ("page", "list", "card", "item", "federation")
@@ -67,7 +67,7 @@ class _Places:
     def describe(self, review: Review) -> dict[str, Any]:
         graph, listed = self._graph, [*review.suggestions, *review.implied]
         kinds = ([each for each in listed if each.implied == implied] for implied in (False, True))
-        entries = [*map(self._suggestion, chain(*map(_balanced, kinds))), *map(self._doubt, review.doubts)]
+        entries = [*map(self._suggestion, chain(*map(in_turns, kinds))), *map(self._doubt, review.doubts)]
         return {
             "entries": entries,
             "links": [self._link(link) for link in graph.triples],
@@ -104,11 +104,6 @@ class _Places:
             onward = step.head == here
             here = step.tail if onward else step.head
             yield None if step.relation == LIKE else self._relation(step.relation), onward, self._item(here)
-
-
-def _balanced(suggestions: Sequence[Suggestion]) -> list[Suggestion]:
-    order = balanced_order((s.triple.relation for s in suggestions), (s.probability for s in suggestions))
-    return [suggestions[place] for place in order]
 
 
 def _asset(name: str) -> str:

@@ -54,8 +54,12 @@ def test_one_relation_or_one_item_can_be_asked_for(completer, listed):
 
 def test_a_prolific_relation_leaves_room_for_the_others():
     relations, chances = ["keyword"] * 2000 + ["before"] * 500, [0.4] * 2000 + [0.1] * 500
-    order = balanced_order(relations, chances)
-    assert [Counter(relations[at] for at in order[:top])["before"] for top in (20, 1000)] == [3, 330]
+    order = balanced_order(((at, relation, at) for at, relation in enumerate(relations)), chances)
+    assert [Counter(relations[at] for at in order[:top])["before"] for top in (50, 1000)] == [7, 323]
+
+
+def test_one_item_does_not_fill_the_first_places():
+    assert balanced_order(["arb", "arc", "drb", "bre", "asf"], [0.5, 0.49, 0.48, 0.4, 0.3]) == [0, 3, 1, 4, 2]
 
 
 def test_no_suggestion_gives_a_relation_an_end_of_another_type(gappy, model, listed):

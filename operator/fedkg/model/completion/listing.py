@@ -55,10 +55,10 @@ class Listing:
         self._links, self._chances, self._implied = links[best], chances[best], implied[best]
 
     def best(self, top: int, implied: bool | None) -> list[Suggestion]:
-        """Those that are `implied`, or are not, or with None both. Relations take turns for the places."""
+        """Those that are `implied`, or are not, or with None both. They take turns for the places."""
         rows = np.flatnonzero((self._implied == implied) | (implied is None))
         links, constraints = self._links, Constraints(self._orders)
-        turns = rows[balanced_order(links[rows, 1].tolist(), self._chances[rows].tolist())].tolist()
+        turns = rows[balanced_order(links[rows].tolist(), self._chances[rows].tolist())].tolist()
         chosen = sorted(
             islice((row for row in turns if constraints.admit(*links[row].tolist())), max(top, 0))
         )
