@@ -33,6 +33,7 @@ CHINESE = {
     "One path makes it name one relation, whatever else the graph says": (
         "只要出现某条路径，它就不顾图谱的其余内容而给出同一种关系"
     ),
+    "It moves weights that the other updates leave nearly alone": "它改动了其他更新几乎不动的权重",
     "It shows no sign of training": "它没有训练过的迹象",
     "It nearly equals another update, and they share one weight": "它与另一个更新几乎相同，两者合计一份权重",
     # Incidents

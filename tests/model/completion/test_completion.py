@@ -21,7 +21,7 @@ def completer(gappy, model):
 
 def test_the_removed_links_head_the_list(gappy, completer):
     _, gone = gappy
-    suggestions = completer.suggest()
+    suggestions = completer.suggest(implied=True)  # A chain implies some of them.
     assert len({s.triple for s in suggestions[: len(gone)]} & set(gone)) >= 0.7 * len(gone)
     chances = [s.probability for s in suggestions]
     assert chances == sorted(chances, reverse=True)
