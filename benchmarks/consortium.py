@@ -6,9 +6,11 @@ Needs what `make test-e2e` needs. Afterwards, it times `fedkg consortium trial` 
 """
 
 import os
+import shutil
 import time
+from typing import Any
 
-from tests.e2e.cluster import building_images, running_cluster
+from tests.e2e.cluster import EXAMPLES, building_images, running_cluster
 from tests.e2e.schools import DOCTOR, MEMBERS, NAME, TAKE_PART, School, Schools, at_once
 from tests.servers.processes import run
 
@@ -19,9 +21,9 @@ IDLE_SECONDS = 20
 class Meter:
     """One pod's process."""
 
-    def __init__(self, school: School, component: str) -> None:
+    def __init__(self, school: School, component: str, pod: dict[str, Any] | None = None) -> None:
         self._cluster = school.cluster
-        self._process = school.cluster.process_of(school.pods(component)[0])
+        self._process = school.cluster.process_of(pod or school.pods(component)[0])
 
     def cpu_seconds(self) -> float:
         fields = self._cluster.on_node("cat", f"/proc/{self._process}/stat").split()
@@ -41,6 +43,8 @@ def disk_megabytes(school: School, component: str) -> float:
 def follow_the_guide(schools: Schools) -> None:
     start, school = time.monotonic(), schools[0]
     schools.found()
+    for each in schools:
+        shutil.copy(EXAMPLES / "federation.yaml", each.folder)
     at_once(lambda each: each.shell(DOCTOR), schools)
     print(f"The guide: founded and checked after {time.monotonic() - start:.0f} s.", flush=True)
 
@@ -48,8 +52,8 @@ def follow_the_guide(schools: Schools) -> None:
     before = {component: meter.cpu_seconds() for component, meter in meters.items()}
     stored = {each: disk_megabytes(school, each) for each in ("peer", "orderer", "store")}
     at_once(lambda each: each.shell(TAKE_PART), schools)
-    school.wait(lambda: school.status().get("round", 0) > 3, "round 3")
-    worker = Meter(school, "worker").peak_megabytes()
+    school.wait(lambda: school.status().get("round", 0) > 1, "round 2")
+    worker = Meter(school, "worker", school.wait_for_ready(f"{NAME}-3-trainer")).peak_megabytes()
     rounds = at_once(lambda each: each.wait_for_phase("Completed"), schools)[0]["round"]
     at_once(School.fetch_results, schools)
     print(f"The guide: results fetched after {time.monotonic() - start:.0f} s and {rounds} rounds.")

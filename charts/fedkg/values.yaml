@@ -8,9 +8,11 @@ member: ""
 ballotSecret: ""
 
 graph:
-  # Where the graph is: a ConfigMap (up to 1 MiB) or a PersistentVolumeClaim. Set one.
-  configMap: ""
+  # Where the graph is: a Secret (up to 1 MiB) or a PersistentVolumeClaim. Set one.
+  secret: ""
   claim: ""
+  # Or a ConfigMap, for a graph that is not private: Kubernetes' `view` role can read it.
+  configMap: ""
   # The file or folder within it.
   path: ""
   # A reviewed file of suggestions within it. Links rejected there are not suggested again.
@@ -74,11 +76,25 @@ jobs:
   image: ""
   # A Job older than this is replaced, or just ended if no operator is left.
   activeDeadlineSeconds: 86400
+  # How often a Job starts another pod after a failure.
+  backoffLimit: 3
+  # Of the account of the Jobs and of `helm test`, such as eks.amazonaws.com/role-arn.
+  serviceAccountAnnotations: {}
   resources:
     requests: {cpu: 250m, memory: 1Gi}
     limits: {memory: 4Gi}
   runtimeClassName: ""
   podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  # For one kind of Job, each of these replaces the one above: image, resources, runtimeClassName, podAnnotations,
+  # nodeSelector, tolerations and affinity. The completion follows `trainer`.
+  trainer: {}
+  committee: {}
+
+# The idle pod from which the results are copied. It also tolerates what the Jobs do.
+results:
   nodeSelector: {}
   tolerations: []
   affinity: {}
@@ -104,7 +120,7 @@ chaincode:
 # This institution's own Fabric peer. `fedkg consortium join` switches on all three servers.
 peer:
   enabled: false
-  image: docker.io/hyperledger/fabric-peer:3.1.4
+  image: docker.io/hyperledger/fabric-peer:3.1.5
   # An existing Secret with the entries cert.pem, key.pem and ca.pem (its MSP), and tls.crt, tls.key and ca.crt.
   secret: ""
   size: 5Gi
@@ -120,7 +136,7 @@ peer:
 # Its Raft orderer.
 orderer:
   enabled: false
-  image: docker.io/hyperledger/fabric-orderer:3.1.4
+  image: docker.io/hyperledger/fabric-orderer:3.1.5
   # An existing Secret with the entries cert.pem, key.pem and ca.pem (its MSP), and tls.crt, tls.key and ca.crt.
   secret: ""
   size: 5Gi
@@ -136,7 +152,7 @@ orderer:
 # Its S3 server.
 store:
   enabled: false
-  image: docker.io/chrislusf/seaweedfs:4.18
+  image: docker.io/chrislusf/seaweedfs:4.30
   # An existing Secret with the entries tls.crt, tls.key, ca.crt, readers.crt and s3.json.
   secret: ""
   size: 10Gi
@@ -154,7 +170,11 @@ public:
   host: ""
   port: 7050
   type: LoadBalancer
-  annotations: {}
+  annotations:
+    # On EKS, a load balancer is otherwise internal.
+    service.beta.kubernetes.io/aws-load-balancer-scheme: internet-facing
+  # A name of that Service which is in the orderer's certificate. The peer then reaches its own orderer by it.
+  internalHost: ""
 
 networkPolicy:
   enabled: true

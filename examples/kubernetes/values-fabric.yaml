@@ -2,7 +2,7 @@
 member: primary-school
 ballotSecret: fedkg-ballot
 graph:
-  configMap: graph
+  secret: graph
   path: graph.csv
 ledger:
   identitySecret: fedkg-identity

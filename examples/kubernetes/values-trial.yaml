@@ -1,6 +1,6 @@
 # A trial in one namespace: the members share a volume that holds the embedded ledger and their stores.
 graph:
-  configMap: graphs
+  secret: graphs
 ledger:
   kind: embedded
 sharedClaim: shared

@@ -96,6 +96,15 @@ def test_one_institution_cannot_hand_in_two_bundles(home, change, words):
         check_distinct([home.bundle, home.bundle.model_copy(update=change)])
 
 
+def test_certificates_of_an_earlier_release_gain_the_services_name(home):
+    home.keys.issue([home.settings.host], home.settings.namespace, renew=True)
+    fingerprint, names = home.bundle.fingerprint, [home.settings.host, "schools-public.north.svc"]
+    assert not home.keys["store-tls"].is_certified_for(names)
+    home.issue()
+    assert all(home.keys[f"{server}-tls"].is_certified_for(names) for server in ("peer", "orderer", "store"))
+    assert home.bundle.fingerprint == fingerprint
+
+
 def test_more_founders_than_fabric_serves_are_refused(home):
     with pytest.raises(InputError, match="at most 15 institutions, and this would have 16"):
         assemble([home.bundle] * 16, "1")

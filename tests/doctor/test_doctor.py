@@ -48,7 +48,7 @@ def test_an_expiring_certificate_a_dead_peer_and_a_wrong_key_are_named(members, 
     monkeypatch.setattr(keys, "LIFETIME", timedelta(days=3, hours=1))
     (tmp_path / "homes").mkdir()
     home = make_home(tmp_path / "homes", "east", f"127.0.0.1:{free_port() - 1}")
-    (profile := tmp_path / "connection.json").write_text(access.connection_profile(home))
+    (profile := tmp_path / "connection.json").write_text(access.connection_profile(home, home.settings.host))
     ledger = FabricLedgerSettings(kind="fabric", profile=profile, msp=home.keys["client"].folder)
     config = members.configs["east"].model_copy(update={"ledger": ledger})
     found = failures(config)

@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,29 +24,38 @@ VERSION = yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"]
 VALUES = yaml.safe_load((CHART / "values.yaml").read_text())
 SCRIPTS = Path(__file__).parent / "node"
 ADDRESS = "10.244.0.1"
+RELEASED = "48e2aca"
+"""The commit of the last release, 0.1.0."""
 PATIENCE = 400
 PROGRAMS = (
     *("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kube-proxy", "kubectl"),
     *("helm", "etcd", "coredns", "containerd", "ctr", "runc", "buildah", "debootstrap", "catatonit"),
-    *("iptables", "conntrack", "ip", "openssl", "curl"),
+    *("iptables", "conntrack", "ip", "openssl", "curl", "git", "helm3", "kube-apiserver-1.29"),
     *("peer", "orderer", "configtxgen", "configtxlator", "osnadmin", "weed"),
 )
 CLONE_NEWNET = 0x40000000
 
 
+def last_release(folder):
+    run("git", "-C", ROOT, "archive", "--prefix=released/", f"--output={folder}/released.tar", RELEASED)
+    run("tar", "-C", folder, "-xf", folder / "released.tar")
+    return folder / "released"
+
+
 @contextmanager
 def building_images():
-    """Start the build. Gives a function that waits for one image and returns its archive."""
+    """Start the build. Gives a function that waits for `base` or `worker`, and returns its folder."""
     require(*PROGRAMS)
     with tempfile.TemporaryDirectory(prefix="fedkg-e2e-images-") as scratch:
         folder = Path(os.environ.get("FEDKG_E2E_IMAGES", scratch))
         folder.mkdir(exist_ok=True)
-        for stale in folder.glob("*.tar"):
-            stale.unlink()
-        with subprocess.Popen(["unshare", "--mount", SCRIPTS / "images.sh", folder, VERSION]) as build:
+        for stale in folder.glob("*.oci"):
+            shutil.rmtree(stale)
+        command = ["unshare", "--mount", SCRIPTS / "images.sh", folder, VERSION, last_release(Path(scratch))]
+        with subprocess.Popen(command) as build:
 
             def built_image(name):
-                archive = folder / f"{name}.tar"
+                archive = folder / f"{name}.oci"
                 wait_until(lambda: build.poll() is not None or archive.exists(), f"the image {name}", 3600)
                 assert archive.exists(), "the images did not build"
                 return archive
@@ -67,8 +77,7 @@ def running_cluster(built_image):
             cluster = Node(folder, init=_child(_child(seal.pid)))
             with cluster.network(), ThreadPoolExecutor(1) as loader:
                 cluster.add_volumes(60)
-                for name in ("pause", "servers", "chaincode", "operator"):
-                    cluster.load_image(built_image(name))
+                cluster.load_image(built_image("base"))
                 for server in ("peer", "orderer", "store"):
                     cluster.tag_image("localhost/servers:e2e", VALUES[server]["image"])
                 # A consortium can be founded meanwhile.
@@ -102,7 +111,7 @@ class Node:
         return run("nsenter", "--target", self._init, "--net", "--mount", "--pid", *command, timeout=PATIENCE)
 
     def load_image(self, archive):
-        self.on_node("ctr", "--namespace", "k8s.io", "images", "import", archive)
+        self.on_node("sh", "-c", 'tar -cC "$0" . | ctr --namespace k8s.io images import -', archive)
 
     def tag_image(self, image, name):
         self.on_node("ctr", "--namespace", "k8s.io", "images", "tag", image, name)
@@ -117,7 +126,7 @@ class Node:
             input=answers,
             capture_output=True,
             text=True,
-            timeout=2 * PATIENCE,
+            timeout=3 * PATIENCE,
         )
         if done.returncode:
             raise RuntimeError(f"{script} failed in {folder}:\n{done.stdout}{done.stderr}")
@@ -194,7 +203,8 @@ class Node:
         """What to look at when a test fails."""
         logs = sorted((self.folder / "log/pods").glob("*/*/*.log"), key=lambda path: path.stat().st_mtime)
         tails = [f"--- {path.parents[1].name}\n{path.read_text()[-1500:]}" for path in logs[-12:]]
-        return "\n".join([self.kubectl("get", "fedkg,jobs,pods", "--all-namespaces"), *tails])
+        kinds = "fedkg,jobs,pods" if self.get("crds") else "jobs,pods"
+        return "\n".join([self.kubectl("get", kinds, "--all-namespaces"), *tails])
 
 
 def commands_of(page):

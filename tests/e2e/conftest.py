@@ -4,7 +4,7 @@ import pytest
 
 from tests.e2e.cluster import building_images, running_cluster
 from tests.e2e.prometheus import Prometheus, pod_discovery, render_monitoring
-from tests.e2e.schools import MEMBERS, running_schools
+from tests.e2e.schools import MEMBERS, Schools, running_schools
 from tests.servers.processes import Processes
 
 
@@ -30,7 +30,7 @@ def cluster(images):
 
 @pytest.fixture(scope="session")
 def prometheus(cluster):
-    pod_monitor = render_monitoring("monitoring.podMonitor.enabled=true")["PodMonitor"]
+    pod_monitor = render_monitoring(cluster, "monitoring.podMonitor.enabled=true")["PodMonitor"]
     with Processes(cluster.folder / "monitoring") as processes:
         discovery = pod_discovery(pod_monitor, cluster.environment["KUBECONFIG"], MEMBERS)
         yield Prometheus(processes, discovery, interval=5)
@@ -39,15 +39,24 @@ def prometheus(cluster):
 @pytest.fixture(scope="session")
 def schools(cluster, prometheus):
     """Prometheus comes first, so that it sees the whole run."""
-    with running_schools(cluster) as running:
+    with running_schools(cluster, Schools.found_with_obstacles) as running:
         yield running
 
 
+STUCK = pytest.StashKey[str]()
+
+
+def pytest_runtest_setup(item):
+    """The federation's tests build on each other. After one has waited in vain, the rest would too."""
+    if "schools" in item.fixturenames and STUCK in item.session.stash:
+        pytest.fail(f"the federation has stood still since {item.session.stash[STUCK]}", pytrace=False)
+
+
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
+def pytest_runtest_makereport(item, call):
     report = yield
     if report.failed and (cluster := item.funcargs.get("cluster")):
         report.sections.append(("the cluster", cluster.report()))
-        # Later tests build on this one, and would each wait out their limit.
-        item.session.shouldfail = "stopping at the first failure"
+        if "schools" in item.fixturenames and call.excinfo.errisinstance(TimeoutError):
+            item.session.stash[STUCK] = item.name
     return report

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 import yaml
 
 from tests.e2e.cluster import CHART, EXAMPLES
-from tests.servers.processes import free_port, require, run, wait_until
+from tests.servers.processes import free_port, require, wait_until
 
 ALERTS = CHART / "files/alerts.yaml"
 
@@ -94,12 +94,12 @@ def pod_discovery(pod_monitor, kubeconfig, namespaces):
     return {"kubernetes_sd_configs": [discovery], "relabel_configs": relabelling}
 
 
-def render_monitoring(*settings):
+def render_monitoring(cluster, *settings):
     """The chart's monitoring objects by kind, for the release `schools`."""
     options = [
         f"--set={each}" for each in ("member=high-school", "ballotSecret=b", "graph.path=g", *settings)
     ]
-    text = run("helm", "template", "schools", CHART, "--values", EXAMPLES / "values-trial.yaml", *options)
+    text = cluster.helm("template", "schools", CHART, "--values", EXAMPLES / "values-trial.yaml", *options)
     ours = (each for each in yaml.safe_load_all(text) if each)
     return {
         each["kind"]: each

@@ -1,7 +1,8 @@
 """Releases of the chart, and a consortium of four that is founded by following docs/consortium.md."""
 
+import os
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from fedkg.ledger.reading import read_head, read_round
 from fedkg.manifest.document import read_document
 from fedkg.manifest.member import MemberConfig
 from tests.e2e.cluster import ADDRESS, EXAMPLES, PATIENCE, ROOT, commands_of, example
-from tests.servers.processes import run, wait_until
+from tests.servers.processes import free_port, run, wait_until
 
 NAME = "schools"
 MEMBERS = example("federation.yaml")["spec"]["members"]
@@ -22,7 +23,22 @@ NEWCOMER = "zhongxue-maths"
 FIRST_NODE_PORT = 30100
 ENDLESS = {"convergenceThreshold": 0, "maxRounds": 1000}
 """Rules under which the federation does not finish while a test needs it running."""
+FINAL = {"convergenceThreshold": 1}
+"""Rules under which it converges as soon as it has three models."""
+PEERS_CHAINS = "volume-*/production/ledgersData/chains/chains/fedkg"
+LATE_SECONDS = int(os.environ.get("FEDKG_E2E_LATE_SECONDS", "5"))
 INIT, ASSEMBLE, JOIN, DOCTOR, TAKE_PART, FETCH = commands_of("consortium.md")
+
+
+def terms(**rules):
+    """The example's, without the encoder, which the quickstart's test covers."""
+    federation = example("federation.yaml")
+    federation["spec"] |= {"model": {"encoder": "none"}, "rules": rules}
+    return federation
+
+
+def is_ready(pod):
+    return any(container["ready"] for container in pod["status"].get("containerStatuses", []))
 
 
 def at_once(act, schools):
@@ -50,9 +66,7 @@ class Tenant:
         self.cluster.apply(*documents, namespace=self.namespace)
 
     def apply_terms(self, **rules):
-        federation = example("federation.yaml")
-        federation["spec"]["rules"] = rules
-        self.apply(federation)
+        self.apply(terms(**rules))
 
     def apply_round(self, number, **spec):
         resource = example("round.yaml")
@@ -66,8 +80,21 @@ class Tenant:
     def pods(self, component):
         return self.get("pods", "--selector", f"app.kubernetes.io/component={component}")
 
+    def jobs(self):
+        return {job["metadata"]["name"]: job for job in self.get("jobs")}
+
+    def working(self):
+        """The names of the Jobs that have not ended."""
+        return {name for name, job in self.jobs().items() if not job["status"].get("conditions")}
+
+    def wait_for_ready(self, job):
+        def find():
+            return next(filter(is_ready, self.get("pods", f"--selector=job-name={job}")), None)
+
+        return self.wait(find, f"a ready pod of {job}")
+
     def wait(self, condition, what):
-        return wait_until(condition, f"{what} in {self.namespace}", PATIENCE, pause=1)
+        return wait_until(condition, f"{what} in {self.namespace}", PATIENCE, pause=2)
 
     def wait_for(self, *arguments):
         """`kubectl wait`, for longer than one command may run."""
@@ -104,8 +131,8 @@ class School(Tenant):
     def config(self):
         return read_document(self.folder / "member.yaml", MemberConfig)
 
-    def shell(self, script):
-        variables = {"NAME": self.namespace, "ADDRESS": self.address, "REGISTRY": "localhost/fedkg"}
+    def shell(self, script, **variables):
+        variables |= {"NAME": self.namespace, "ADDRESS": self.address, "REGISTRY": "localhost/fedkg"}
         return self.cluster.shell(script, self.folder, answers="y\n", **variables)
 
     def consortium(self, arguments):
@@ -117,8 +144,8 @@ class School(Tenant):
     def prepare(self):
         self.folder.mkdir(parents=True)
         shutil.copy(ROOT / f"examples/schools/{self.namespace}.csv", self.folder / "graph.csv")
-        for file in ("federation.yaml", "round.yaml"):
-            shutil.copy(EXAMPLES / file, self.folder)
+        shutil.copy(EXAMPLES / "round.yaml", self.folder)
+        (self.folder / "federation.yaml").write_text(yaml.safe_dump(terms(**FINAL)))
         self.shell(INIT)
         # Five institutions share two cores.
         settings = yaml.safe_load((path := self.folder / "institution.yaml").read_text())
@@ -140,6 +167,33 @@ class Schools:
         self.releases = [School(cluster, member) for member in MEMBERS]
 
     def found(self):
+        self._assemble()
+        at_once(lambda school: school.shell(JOIN), self)
+
+    def found_with_obstacles(self):
+        """Each administrator has a proxy set, and no founder can be reached until all have joined."""
+        self._assemble()
+        ports = f"{FIRST_NODE_PORT}:{FIRST_NODE_PORT + 10 * len(MEMBERS)}"
+        rule = f"PREROUTING --table raw -d {ADDRESS} -p tcp --dport {ports} -j DROP".split()
+        self.cluster.on_node("iptables", "--insert", *rule)
+        dead_proxy = {"https_proxy": f"http://127.0.0.1:{free_port()}", "no_proxy": ""}
+        with ThreadPoolExecutor() as pool:
+            joins = [pool.submit(school.shell, JOIN, **dead_proxy) for school in self]
+            wait_until(
+                lambda: (
+                    len(list(self.cluster.folder.glob(PEERS_CHAINS))) == len(MEMBERS)
+                    or any(join.done() for join in joins)
+                ),
+                "every peer to join",
+                PATIENCE,
+                pause=1,
+            )
+            wait(joins, LATE_SECONDS, FIRST_EXCEPTION)
+            self.cluster.on_node("iptables", "--delete", *rule)
+            for join in joins:
+                join.result()
+
+    def _assemble(self):
         at_once(School.prepare, self)
         assembler, *others = self
         for school in others:
@@ -147,7 +201,6 @@ class Schools:
         assembler.shell(ASSEMBLE)
         for school in others:
             school.receive(assembler, "charter.yaml")
-        at_once(lambda school: school.shell(JOIN), self)
 
     @cached_property
     def ledger(self):
@@ -169,24 +222,24 @@ class Schools:
 
         return wait_until(look, what, PATIENCE, pause=0)
 
-    def finish_round(self, ahead=0):
-        """Wait for the end of the open round, or of one that is `ahead` of it, and return its record."""
-        number = self.head()["round"] + ahead
+    def finish_round(self):
+        """Wait for the end of the open round, and return its record."""
+        number = self.head()["round"]
         self.wait_for_head(lambda head: head["round"] > number, f"the end of round {number}")
         return read_round(self.ledger, number)
 
-    def amend_terms(self, **rules):
-        for release in self:
-            release.apply_terms(**rules)
-        for release in self:
-            generation = release.get("federation", NAME)["metadata"]["generation"]
-            for state in (f"jsonpath={{.status.observedGeneration}}={generation}", "condition=TermsAgreed"):
-                release.wait_for(f"federation/{NAME}", f"--for={state}")
+
+def amend_terms(schools, **rules):
+    at_once(lambda school: school.apply_terms(**rules), schools)
+    for school in schools:
+        generation = school.get("federation", NAME)["metadata"]["generation"]
+        for state in (f"jsonpath={{.status.observedGeneration}}={generation}", "condition=TermsAgreed"):
+            school.wait_for(f"federation/{NAME}", f"--for={state}")
 
 
 @contextmanager
-def running_schools(cluster):
+def running_schools(cluster, found=Schools.found):
     schools = Schools(cluster)
-    schools.found()
+    found(schools)
     with closing(schools.ledger):
         yield schools

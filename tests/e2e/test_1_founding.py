@@ -1,21 +1,25 @@
-"""Four institutions found a consortium, agree on terms and run one round."""
+"""Four institutions found a consortium, late and behind a proxy. They agree on terms and run one round."""
 
+import json
+import time
 from base64 import b64decode
+from datetime import datetime
 
 import grpc
 import pytest
 
-from fedkg.ledger.reading import read_round
+from fedkg.ledger.reading import read_round, read_view
 from fedkg.store.interface import AccessDenied, StoreUnreachable
 from fedkg.store.s3 import S3Store
 from tests.e2e.cluster import VERSION, example
-from tests.e2e.schools import DOCTOR, ENDLESS, MEMBERS, NAME, at_once
+from tests.e2e.schools import DOCTOR, ENDLESS, MEMBERS, NAME, at_once, terms
 
 
 def test_the_doctor_finds_all_well(schools):
     for said in at_once(lambda school: school.shell(DOCTOR), schools):
         assert "FAIL" not in said
         assert said.count("has a leader") == len(MEMBERS)
+        assert said.count("our peer reaches it") == len(MEMBERS) - 1
         assert f"version {VERSION} (sequence 1) is in force" in said
         assert "ok    graph" in said
 
@@ -49,6 +53,13 @@ def test_no_private_key_has_left_its_owner(schools):
             assert [each for each in schools if is_within(key, held[each])] == (
                 [] if stays_at_home else [owner]
             )
+
+
+def test_the_graph_is_in_a_secret(schools):
+    school = schools[0]
+    graph = b64decode(school.get("secret", f"{NAME}-graph")["data"]["graph.csv"])
+    assert graph == (school.folder / "graph.csv").read_bytes()
+    assert [each for each in school.get("configmaps") if "graph" in each["metadata"]["name"]] == []
 
 
 def test_a_store_is_read_by_members_and_written_by_its_owner(schools):
@@ -104,10 +115,14 @@ def test_status_names_the_field_in_which_terms_differ(schools):
         ),
         ("federation.yaml", {"rules": {"maxRounds": 0}}, "should be greater than or equal to 1"),
         ("federation.yaml", {"rules": {"maxRound": 3}}, 'unknown field "spec.rules.maxRound"'),
-        ("federation.yaml", {"seed": 5}, "cannot change, because the shared weights depend on it"),
         (
             "federation.yaml",
-            {"model": {"width": 8}},
+            {"relations": [{"name": "r"}]},
+            "cannot change, because the shared weights depend on it",
+        ),
+        (
+            "federation.yaml",
+            {"model": {"encoder": "other"}},
             "cannot change, because the shared weights depend on it",
         ),
         (
@@ -118,7 +133,7 @@ def test_status_names_the_field_in_which_terms_differ(schools):
     ],
 )
 def test_the_api_server_refuses_in_plain_words(schools, file, change, words):
-    manifest = example(file)
+    manifest = terms() if file == "federation.yaml" else example(file)
     manifest["spec"] |= change
     with pytest.raises(RuntimeError, match=words):
         schools[0].apply(manifest)
@@ -148,11 +163,29 @@ def test_a_round_waits_for_whoever_has_not_applied_it(schools):
     assert late.get("jobs") == []
 
 
+def test_a_round_owns_a_job_for_each_role_and_the_committee_waits_warm(schools):
+    for school in schools[:-1]:
+        school.wait_for_ready(f"{NAME}-1-committee")
+        school.wait_for(f"job/{NAME}-1-trainer", "--for=condition=Complete")
+        owner = school.get("fedround", f"{NAME}-1")["metadata"]["uid"]
+        owners = {name: job["metadata"]["ownerReferences"][0]["uid"] for name, job in school.jobs().items()}
+        assert owners == {f"{NAME}-1-trainer": owner, f"{NAME}-1-committee": owner}
+        assert "Round 1: train." in school.kubectl("logs", f"job/{NAME}-1-trainer")
+    assert read_view(schools.ledger)["head"]["phase"] == "train"
+
+
 def test_one_applied_round_runs_and_no_more(schools):
     schools[-1].apply_round(1, untilConverged=False)
+    schools.wait_for_head(lambda head: head["phase"] != "train", "scoring")
+    opened = time.time()
     for release in schools:
         release.wait_for(f"fedround/{NAME}-1", "--for=condition=Finished")
-        release.wait(lambda release=release: not release.get("jobs"), "the Job to end")
+        release.wait(lambda release=release: not release.working(), "the Jobs to end")
+    for release in schools[:-1]:
+        lines = map(json.loads, release.kubectl("logs", f"job/{NAME}-1-committee").splitlines())
+        times = {each["message"]: datetime.fromisoformat(each["time"]).timestamp() for each in lines}
+        assert times["Ready for round 1."] < opened
+        assert {"Round 1: score.", "Round 1: aggregate."} <= times.keys()
 
     record = read_round(schools.ledger, 1)
     for release in schools:
@@ -174,3 +207,10 @@ def test_a_round_cannot_be_renumbered(schools):
     manifest["spec"]["round"] = 2
     with pytest.raises(RuntimeError, match="cannot change; apply another FederationRound"):
         schools[0].apply(manifest)
+
+
+def test_a_rounds_jobs_go_with_it(schools):
+    school = schools[1]
+    assert school.pods("worker")
+    school.kubectl("delete", "fedround", f"{NAME}-1")
+    school.wait(lambda: not school.get("jobs") and not school.pods("worker"), "the Jobs to go")

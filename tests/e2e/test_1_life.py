@@ -14,8 +14,8 @@ from fedkg.ledger.reading import read_round, read_view
 from fedkg.manifest.document import read_document
 from fedkg.store.interface import StoreUnreachable
 from fedkg.store.s3 import S3Store
-from tests.e2e.cluster import VERSION, example
-from tests.e2e.schools import DOCTOR, ENDLESS, MEMBERS, NAME, NEWCOMER, School, at_once
+from tests.e2e.cluster import VERSION
+from tests.e2e.schools import DOCTOR, ENDLESS, MEMBERS, NAME, NEWCOMER, School, at_once, terms
 
 NEXT_VERSION = f"{VERSION}-next"
 
@@ -33,9 +33,9 @@ def pass_round(file, proposer, *signers):
 
 
 def approve_members(school, members):
-    terms = example("federation.yaml")
-    terms["spec"] |= {"members": members, "rules": ENDLESS}
-    (school.folder / "amended.yaml").write_text(yaml.safe_dump(terms))
+    amended = terms(**ENDLESS)
+    amended["spec"]["members"] = members
+    (school.folder / "amended.yaml").write_text(yaml.safe_dump(amended))
     return school.consortium("terms amended.yaml")
 
 
@@ -91,15 +91,15 @@ def test_a_majority_removes_a_member(schools, newcomer):
 
 def test_the_removed_member_can_neither_write_nor_read_stores(schools, newcomer):
     """The contract would take this call from it. The channel does not."""
-    terms = read_view(schools.ledger)["terms"]
-    terms["members"] = sorted([*MEMBERS, NEWCOMER])
+    proposed = read_view(schools.ledger)["terms"]
+    proposed["members"] = sorted([*MEMBERS, NEWCOMER])
     script = f"""python - <<END
 from pathlib import Path
 from fedkg.ledger.connect import open_ledger
 from fedkg.manifest.document import read_document
 from fedkg.manifest.member import MemberConfig
 config = read_document(Path("member.yaml"), MemberConfig)
-open_ledger(config.ledger, config.member).submit("approve", {{"terms": {terms!r}}})
+open_ledger(config.ledger, config.member).submit("approve", {{"terms": {proposed!r}}})
 END"""
     writes = len(list(schools.ledger.history()))
     with pytest.raises(RuntimeError, match=r"CredentialRefused|no combination of peers|access denied"):
@@ -135,11 +135,15 @@ def test_members_follow_renew_and_recover(schools):
     expiry = x509.load_pem_x509_certificate(certificate.read_bytes()).not_valid_after_utc
     volume = unlucky.get("pvc", f"data-{NAME}-peer-0")["spec"]["volumeName"]
     unlucky.kubectl("delete", f"pvc/data-{NAME}-peer-0", f"pod/{NAME}-peer-0")
+    follower.kubectl(
+        "create", "configmap", f"{NAME}-graph", "--from-literal=graph.csv=as release 0.1.0 left it"
+    )
 
     steps = {follower: "sync", renewer: "renew", unlucky: "sync", absentee: "join charter.yaml"}
     for said in at_once(lambda school: school.consortium(steps[school]), schools):
         assert f"Chaincode {NEXT_VERSION} is in force" in said
 
+    assert not follower.kubectl("get", "configmap", f"{NAME}-graph", "--ignore-not-found")
     assert unlucky.get("pvc", f"data-{NAME}-peer-0")["spec"]["volumeName"] != volume
     served = ssl.get_server_certificate((renewer.home.settings.host, renewer.home.settings.port_of("peer")))
     assert x509.load_pem_x509_certificate(served.encode()).not_valid_after_utc > expiry

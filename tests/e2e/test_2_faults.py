@@ -1,156 +1,147 @@
-"""The rounds run on, whatever is done to the cluster. The audit at the end shows that they ran right."""
+"""The rounds run on, whatever is done to the cluster. The audit at the end shows that they ran right.
+
+A round takes eight starts of torch, so several faults share one.
+"""
 
 import json
+import time
 
 import pytest
 
 from fedkg.ledger.reading import read_view
 from tests.e2e.cluster import CHART
-from tests.e2e.schools import DOCTOR, ENDLESS, MEMBERS, NAME
+from tests.e2e.schools import DOCTOR, ENDLESS, MEMBERS, NAME, amend_terms, at_once, is_ready
+
+ACCELERATOR = "example.org/accelerator"
 
 
-@pytest.fixture(scope="module", autouse=True)
-def running(schools):
-    for release in schools:
-        release.apply_round(schools.head()["round"])
-    assert_goes_on(schools)
-
-
-@pytest.fixture
+@pytest.fixture(scope="module")
 def held(schools):
     """The number of a round that stays open, because the last member has suspended its part in it."""
-    brake = schools[-1]
-
-    def suspend(value):
-        patch = json.dumps({"spec": {"suspend": value}})
-        latest = max(each["spec"]["round"] for each in brake.get("fedrounds"))
-        brake.kubectl("patch", "fedround", f"{NAME}-{latest}", "--type=merge", "--patch", patch)
+    number = schools.head()["round"]
+    at_once(lambda school: school.apply_round(number, suspend=school is schools[-1]), schools)
 
     def is_holding():
-        suspend(True)
-        if brake.status()["phase"] != "Suspended" or brake.pods("worker"):
-            return None
         view = read_view(schools.ledger)
-        awaited = set(view["round"]["due"]) - set(view["acted"])
-        return awaited == {brake.namespace} and view["head"]["phase"] != "reveal" and view["head"]["round"]
+        return set(view["round"]["due"]) - set(view["acted"]) == {schools[-1].namespace}
 
-    number = brake.wait(is_holding, "the round to stand still")
-    yield number
-    assert schools.head()["round"] == number
-    suspend(False)
-    assert_goes_on(schools)
+    schools[0].wait(is_holding, "the round to stand still")
+    return number
 
 
-def is_ready(pod):
-    return any(container["ready"] for container in pod["status"].get("containerStatuses", []))
-
-
-def jobs_of(release):
-    return [job["metadata"]["uid"] for job in release.get("jobs")]
-
-
-def assert_goes_on(schools, rounds_ahead=0):
+def assert_goes_on(schools):
     """The deadlines are long, so a round ends only if every member does its part."""
-    assert set(schools.finish_round(rounds_ahead)["stated_samples"]) == set(MEMBERS)
-    assert [len(jobs_of(release)) for release in schools] == [1] * len(MEMBERS)
+    assert set(schools.finish_round()["stated_samples"]) == set(MEMBERS)
 
 
-@pytest.mark.parametrize("phase", ["train", "score", "reveal", "aggregate"])
-def test_the_operator_is_killed(schools, phase):
-    victim = schools[1]
-    jobs = jobs_of(victim)
-
-    def kill_within_the_phase():
-        (pod,) = victim.pods("operator")
-        if not is_ready(pod) or not (process := schools.cluster.process_of(pod)):
-            return False
-        head = schools.wait_for_head(lambda head: head["phase"] == phase, phase)
-        schools.cluster.kill(process)
-        return schools.head()["step"] == head["step"]
-
-    victim.wait(kill_within_the_phase, f"a kill in the {phase} phase")
-    # The last aggregate may have been sent already, so only the next round shows that the operator is back.
-    assert_goes_on(schools, rounds_ahead=int(phase == "aggregate"))
-    assert jobs_of(victim) == jobs
+def uids_of_jobs(school):
+    return {name: job["metadata"]["uid"] for name, job in school.jobs().items()}
 
 
-def test_a_trainers_pod_is_deleted(schools):
-    victim = schools[2]
-    jobs, (pod,) = jobs_of(victim), victim.pods("worker")
-    schools.wait_for_head(lambda head: head["phase"] == "train", "training")
+def test_the_next_trainer_waits_warm_and_a_suspended_member_runs_nothing(schools, held):
+    for school in schools[:-1]:
+        school.wait_for_ready(f"{NAME}-{held + 1}-trainer")
+        (owner,) = school.jobs()[f"{NAME}-{held + 1}-trainer"]["metadata"]["ownerReferences"]
+        assert owner["name"] == f"{NAME}-{held + 1}"
+    assert schools[-1].status()["phase"] == "Suspended"
+    assert not schools[-1].working()
+
+
+def test_a_waiting_jobs_pod_is_deleted(schools, held):
+    victim, job = schools[2], f"{NAME}-{held + 1}-trainer"
+    jobs, pod = uids_of_jobs(victim), victim.wait_for_ready(job)
     victim.kubectl("delete", "pod", pod["metadata"]["name"])
-    victim.wait(lambda: [each for each in victim.pods("worker") if is_ready(each)], "another pod")
-    assert_goes_on(schools)
-    assert jobs_of(victim) == jobs
-    assert len(victim.pods("worker")) == 1
-
-
-def test_the_api_server_is_restarted(schools):
-    schools.cluster.restart_api_server()
-    assert_goes_on(schools, rounds_ahead=1)
+    victim.wait_for_ready(job)
+    assert uids_of_jobs(victim) == jobs
 
 
 def test_a_round_is_deleted_and_applied_again(schools, held):
     victim = schools[0]
     victim.kubectl("delete", "fedround", f"{NAME}-{held}")
     victim.wait_for_phase("Idle")
-    victim.wait(lambda: not victim.get("jobs"), "the Job to end")
-    assert f"{NAME}-{held} " not in victim.kubectl("get", "fedrounds")
+    victim.wait(lambda: not victim.working(), "the Jobs to end")
+    assert max(each["spec"]["round"] for each in victim.get("fedrounds")) < held
 
+
+def test_a_release_is_upgraded_in_mid_round_to_jobs_that_must_take_turns(schools, held):
+    """The node has one accelerator, and both of the member's Jobs ask for it."""
+    victim, committee = schools[0], f"{NAME}-{held}-committee"
     victim.apply_round(held)
-    victim.wait_for_phase("Running")
+    victim.wait(lambda: committee in victim.jobs(), "the committee")
+    capacity = json.dumps({"status": {"capacity": {ACCELERATOR: "1"}}})
+    schools.cluster.kubectl("patch", "node", "node", "--subresource=status", "--patch", capacity)
+    limits = f"jobs.resources.limits={json.dumps({ACCELERATOR: 1})}"
+    victim.helm("upgrade", NAME, CHART, "--reuse-values", "--set-json", limits)
+
+    victim.wait(lambda: ACCELERATOR in str(victim.wait_for_ready(committee)["spec"]), "the new values")
+    victim.wait(lambda: "Unschedulable" in str(victim.pods("worker")), "the next trainer to await its turn")
+    assert victim.status()["phase"] == "Running"
 
 
-def test_the_crds_and_a_release_are_upgraded_in_mid_round(schools, held):
-    victim = schools[0]
-    crds = schools.cluster.folder / "crds.yaml"
-    crds.write_text(schools.cluster.helm("show", "crds", CHART))
-    schools.cluster.kubectl("apply", "--server-side", "--force-conflicts", "--filename", crds)
-
-    tolerations = 'jobs.tolerations=[{"key": "nvidia.com/gpu", "operator": "Exists"}]'
-    victim.helm("upgrade", NAME, CHART, "--reuse-values", "--set-json", tolerations, "--wait")
-
-    def has_the_new_job():
-        jobs = victim.get("jobs")
-        assert len(jobs) <= 1
-        return jobs and "tolerations" in jobs[0]["spec"]["template"]["spec"]
-
-    victim.wait(has_the_new_job, "a Job with the new values")
-
-
-def test_an_unreachable_ledger_is_named_and_outlasted(schools):
+def test_an_unreachable_ledger_is_named_and_outlasted(schools, held):
     victim = schools[1]
     victim.kubectl("scale", f"statefulset/{NAME}-peer", "--replicas=0")
-    assert victim.home.settings.address("peer") in victim.wait_for_reason("LedgerUnreachable")["message"]
+    assert victim.home.settings.internal_host in victim.wait_for_reason("LedgerUnreachable")["message"]
     assert "LedgerUnreachable" in victim.kubectl("describe", "fed", NAME)
     with pytest.raises(RuntimeError, match=r"FAIL  peer: .*\n +Cure: Run `fedkg consortium sync`"):
         victim.shell(DOCTOR)
+    with pytest.raises(RuntimeError, match=f"FAIL  peer of {victim.namespace}: "):
+        schools[2].shell(DOCTOR)
     victim.kubectl("scale", f"statefulset/{NAME}-peer", "--replicas=1")
-    assert_goes_on(schools, rounds_ahead=1)
+    victim.wait_for_phase("Running")
 
 
-def test_finished_rounds_are_pruned(schools):
-    def finished():
-        return [each for each in schools[0].get("fedrounds") if "model" in each["status"]]
-
-    schools.wait_for_head(lambda head: head["round"] > 7, "more rounds than are kept")
-    schools[0].wait(lambda: len(finished()) <= 5, "pruning")
-    assert f"{NAME}-1 " not in schools[0].kubectl("get", "fedrounds")
+def test_the_api_server_is_restarted(schools, held):
+    schools.cluster.restart_api_server()
+    assert schools.head()["round"] == held
+    schools[-1].apply_round(held, suspend=False)
+    schools[-1].wait_for_phase("Running")
 
 
-def test_the_others_go_on_when_one_institution_is_uninstalled(schools):
-    leaver = schools[-1]
-    schools.amend_terms(**ENDLESS, workSeconds=20, revealSeconds=20)
+def test_an_operator_is_killed_in_each_phase(schools, held):
+    """Another in each, because the phases follow faster than a pod starts."""
+    victims = dict(zip(["aggregate", "train", "reveal", "score"], schools, strict=True))
+    jobs = uids_of_jobs(victims["reveal"])
+    while victims:
+        processes = {phase: running_operator(school) for phase, school in victims.items()}
+        while processes:
+            head = schools.wait_for_head(lambda head, due=processes: head["phase"] in due, "a phase")
+            schools.cluster.kill(processes.pop(head["phase"]))
+            if schools.head()["step"] == head["step"]:
+                del victims[head["phase"]]
+    assert_goes_on(schools)
+    assert uids_of_jobs(schools[2]).items() >= {
+        (name, uid) for name, uid in jobs.items() if f"-{held}-" in name
+    }
+
+
+def running_operator(school):
+    def find():
+        (pod,) = school.pods("operator")
+        return is_ready(pod) and school.cluster.process_of(pod)
+
+    return school.wait(find, "the operator")
+
+
+def test_the_others_go_on_when_one_institution_is_uninstalled(schools, held):
+    *others, leaver = schools
+    began = time.monotonic()
+    assert_goes_on(schools)
+    # No phase of the others may pass this deadline, however busy the machine is.
+    seconds = max(20, round(1.5 * (time.monotonic() - began)))
+    amend_terms(schools, **ENDLESS, workSeconds=seconds, revealSeconds=seconds)
     leaver.helm("uninstall", NAME, "--wait")
 
     def went_on_without_it():
         record = schools.finish_round()
-        return record["model"] and leaver.namespace not in record["stated_samples"]
+        return record["model"] and record["standings"][leaver.namespace]["away_since"]
 
     leaver.wait(went_on_without_it, "a round without this member")
-    leaver.wait_for("jobs", "--all", "--for=condition=Complete")
-
+    # The others pause, or they would run round after round while it comes back.
+    number = schools.head()["round"]
+    at_once(lambda school: school.apply_round(number, suspend=True), others)
+    leaver.wait(lambda: not any(map(is_ready, leaver.pods("worker"))), "its Jobs to stop")
     leaver.consortium("sync")
-    schools.amend_terms(**ENDLESS)
-    leaver.wait(lambda: set(schools.finish_round()["stated_samples"]) == set(MEMBERS), "its return")
-    assert_goes_on(schools)
+    leaver.wait(lambda: leaver.namespace in read_view(schools.ledger)["returned"], "its return")
+    at_once(lambda school: school.apply_round(number, suspend=False), others)
+    amend_terms(schools, **ENDLESS, workSeconds=1800, revealSeconds=120)

@@ -1,4 +1,4 @@
-"""Under the example's own terms the federation converges, and each institution has its results."""
+"""Under the guide's terms the federation converges, and each institution has its results."""
 
 import csv
 import json
@@ -6,7 +6,7 @@ from collections import Counter
 
 from fedkg.ledger.reading import read_round
 from fedkg.manifest.federation import Rules
-from tests.e2e.cluster import ROOT
+from tests.e2e.cluster import CHART, ROOT
 from tests.e2e.schools import NAME, TAKE_PART, at_once
 
 
@@ -15,12 +15,22 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
-def test_the_example_manifests_lead_to_convergence(schools):
+def test_the_guide_leads_to_convergence(schools):
     for release in schools:
         release.shell(TAKE_PART)
     statuses = [release.wait_for_phase("Completed") for release in schools]
     assert read_round(schools.ledger, schools.head()["round"])["outcome"] == "converged"
     assert len({status["model"] for status in statuses}) == 1
+    for release in schools:
+        release.wait(lambda release=release: not release.working(), "every Job to end")
+        assert max(each["spec"]["round"] for each in release.get("fedrounds")) == statuses[0]["round"]
+
+
+def test_finished_rounds_are_pruned_with_their_jobs(schools):
+    school = schools[0]
+    assert schools.head()["round"] > 5
+    school.wait(lambda: f"{NAME}-1-" not in school.kubectl("get", "jobs"), "pruning")
+    assert len(school.get("fedrounds")) == 5
 
 
 def test_each_institution_fetches_suggestions_for_its_own_graph(schools):
@@ -36,6 +46,19 @@ def test_each_institution_fetches_suggestions_for_its_own_graph(schools):
         published = release.kubectl("get", "fedkg,events", "--output", "yaml")
         published += release.kubectl("logs", "--selector", "app.kubernetes.io/name=fedkg", "--tail=-1")
         assert [entity for entity in entities if " " in entity and entity in published] == []
+
+
+def test_new_values_reach_the_results_pod_and_start_no_job(schools):
+    release = schools[2]
+    jobs = release.jobs()
+    release.helm(
+        "upgrade", NAME, CHART, "--reuse-values", r"--set=results.nodeSelector.kubernetes\.io/os=linux"
+    )
+    release.wait(
+        lambda: "nodeSelector" in release.get("deploy", f"{NAME}-results")["spec"]["template"]["spec"],
+        "the new values",
+    )
+    assert release.jobs() == jobs
 
 
 def test_the_audit_passes_over_the_whole_history(schools):

@@ -12,7 +12,7 @@ from tests.e2e.prometheus import assert_promtool_passes, fetch
 from tests.e2e.schools import MEMBERS, NAME, NEWCOMER
 
 
-# The second member's operator was killed several times, and its peer once.
+# Both operators were killed, and the second member's peer too.
 @pytest.fixture(params=[0, 1], ids=["upgraded", "killed"])
 def release(schools, request):
     return schools[request.param]

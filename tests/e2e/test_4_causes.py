@@ -9,17 +9,16 @@ from tests.e2e.schools import MEMBERS, NAME, Tenant, at_once
 from tests.servers.processes import run
 
 PRIVATE_NAME = "Pupil Record 17"
-GOOD = {"configMap": "graphs", "path": "good.csv"}
+GOOD = {"secret": "graphs", "path": "good.csv"}
 CASES = {
     "missing-volume": (
-        {"graph": {"configMap": "", "claim": "absent", "path": "good.csv"}},
+        {"graph": {"secret": "", "claim": "absent", "path": "good.csv"}},
         ("Unschedulable", 'persistentvolumeclaim "absent" not found'),
     ),
-    "missing-configmap": (
-        {"graph": GOOD | {"configMap": "absent"}},
-        ("FailedMount", 'configmap "absent" not found'),
+    "missing-graph": (
+        {"graph": GOOD | {"secret": "absent"}},
+        ("FailedMount", 'secret "absent" not found'),
     ),
-    "bad-graph": ({"graph": GOOD | {"path": "bad.csv"}}, ("BadGraph", "/graph/bad.csv")),
     "no-image": (
         {"jobs": {"image": "localhost/fedkg/absent:1"}, "image": {"pullPolicy": "Never"}},
         ("ImagePullFailed", "localhost/fedkg/absent:1"),
@@ -42,7 +41,7 @@ def install(cluster, namespace, values, identity=None):
         release.kubectl("create", "secret", "generic", "identity", *files)
     good = f"--from-file=good.csv={ROOT}/examples/schools/{MEMBERS[0]}.csv"
     release.kubectl(
-        "create", "configmap", "graphs", good, f"--from-literal=bad.csv={PRIVATE_NAME}\nand more\n"
+        "create", "secret", "generic", "graphs", good, f"--from-literal=bad.csv={PRIVATE_NAME}\nand more\n"
     )
     release.kubectl("apply", "--filename", EXAMPLES / "shared-claim.yaml")
     with cluster.file({"member": MEMBERS[0], "ballotSecret": "ballot", "graph": GOOD} | values) as overrides:
@@ -73,6 +72,13 @@ def releases(cluster):
 @pytest.mark.parametrize("case", CASES)
 def test_describe_names_the_cause(releases, cluster, case):
     assert_describes(releases[case], *CASES[case][1])
+
+
+def test_a_job_stops_at_its_backoff_limit_and_keeps_its_log(cluster):
+    release = install(cluster, "backoff", {"graph": GOOD | {"path": "bad.csv"}, "jobs": {"backoffLimit": 0}})
+    release.wait_for(f"job/{NAME}-1-trainer", "--for=condition=Failed")
+    assert "/graph/bad.csv" in release.kubectl("logs", f"job/{NAME}-1-trainer")
+    assert_describes(release, "BadGraph", "/graph/bad.csv")
 
 
 def test_describe_names_a_refused_credential(schools, tmp_path):

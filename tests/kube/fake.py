@@ -5,72 +5,100 @@ from copy import deepcopy
 from functools import partial
 
 from fedkg.kube.crds import UNCLAIMED
-from fedkg.kube.mirror import Mirror
-from fedkg.kube.reconcile import Reconciler
+from fedkg.kube.objects import duty_of
+from fedkg.kube.reconcile import Reconciler, Snapshot
 from fedkg.kube.release import Release
 from fedkg.ledger.connect import open_ledger
+from fedkg.ledger.reading import read_view
 from fedkg.manifest.member import MemberConfig
-from fedkg.member.decide import Task
 from fedkg.member.runner import Runner
 from tests.doubles import QuickLearner
 
 NAME = "schools"
 MEMBERS = ["north", "south"]
 POD = {"metadata": {"labels": {}}, "spec": {"containers": [{"image": "worker:1"}]}}
+LONG_AGO = "2020-01-01T00:00:00Z"
 RELEASE = Release(
     name=NAME,
     namespace="school",
     round_history_limit=2,
     job_deadline_seconds=60,
-    job_pod=POD,
+    job_backoff_limit=3,
+    job_pods=dict.fromkeys(("trainer", "committee", "complete"), POD),
     results_pod=POD,
 )
 
 
 class MemoryCluster:
+    """With a Job controller, a garbage collector, and a node that has `room` for so many pods."""
+
     def __init__(self):
         self.objects = {}
         self.created = []
-        self.status_writes = 0
+        self.writes = 0
+        self.room = 9
         self._versions = map(str, itertools.count())
 
     def list(self, kind, **_):
         return [deepcopy(body) for (each, _), body in self.objects.items() if each == kind]
 
-    def create(self, body):
+    def apply(self, body):
         version, body = next(self._versions), deepcopy(body)
         key = body["kind"], body["metadata"].get("name", version)
-        if key not in self.objects:
-            body["metadata"] |= {
-                "uid": version,
-                "resourceVersion": version,
-                "generation": 1,
-                "namespace": "school",
-            }
-            body["status"] = UNCLAIMED if body["kind"].startswith("Federation") else {}
-            self.objects[key] = body
-            self.created.append(key)
+        self.writes += 1
+        if found := self.objects.get(key):
+            found["metadata"] |= body["metadata"]
+            found["spec"] = body["spec"]
+            return
+        body["metadata"] |= {
+            "uid": version,
+            "generation": 1,
+            "namespace": "school",
+            "creationTimestamp": LONG_AGO,
+        }
+        body["status"] = UNCLAIMED if body["kind"].startswith("Federation") else {"phase": "Pending"}
+        self.objects[key] = body
+        self.created.append(key)
+        if body["kind"] == "Job":
+            pod = deepcopy(body["spec"]["template"]) | {"kind": "Pod"}
+            pod["metadata"] |= {"name": key[1], "ownerReferences": [{"uid": version}]}
+            pod["metadata"]["labels"]["batch.kubernetes.io/controller-uid"] = version
+            self.apply(pod)
+        self.schedule()
+
+    create = apply
+
+    def schedule(self):
+        pods = [body for (kind, _), body in self.objects.items() if kind == "Pod"]
+        for pod in (each for each in pods if each["status"]["phase"] == "Pending"):
+            if sum(each["status"]["phase"] == "Running" for each in pods) < self.room:
+                pod["spec"]["nodeName"], pod["status"] = "node", {"phase": "Running"}
+            else:
+                pod["status"]["conditions"] = [{"reason": "Unschedulable", "message": "no room"}]
 
     def delete(self, body):
-        del self.objects[body["kind"], body["metadata"]["name"]]
+        uid = self.objects.pop((body["kind"], body["metadata"]["name"]), body)["metadata"]["uid"]
+        for each in list(self.objects.values()):
+            if uid in [owner["uid"] for owner in each["metadata"].get("ownerReferences", [])]:
+                self.delete(each)
+        self.schedule()
 
     def replace_status(self, body, status):
-        stored = self.objects[body["kind"], body["metadata"]["name"]]
-        stored["status"] = deepcopy(status)
-        stored["metadata"]["resourceVersion"] = next(self._versions)
-        self.status_writes += 1
-        return deepcopy(stored)
+        self.writes += 1
+        if stored := self.objects.get((body["kind"], body["metadata"]["name"])):
+            stored["status"] = deepcopy(status)
+        return bool(stored)
 
 
 class School:
-    def __init__(self, folder, member):
+    def __init__(self, folder, member, members=MEMBERS):
         (folder / "graph.tsv").write_text("a\trequires\tb\nb\trequires\tc\n")
         self.config = MemberConfig(
             api_version="fedkg.io/v1alpha1",
             kind="MemberConfig",
             member=member,
             ledger={"kind": "embedded", "path": folder / "ledger.sqlite"},
-            stores={name: {"kind": "folder", "path": folder / name / "store"} for name in MEMBERS},
+            stores={name: {"kind": "folder", "path": folder / name / "store"} for name in members},
             graph=folder / "graph.tsv",
             private=folder / member / "private",
             output=folder / member / "output",
@@ -80,9 +108,8 @@ class School:
         self.restart()
 
     def restart(self, release=RELEASE, connect=None):
-        self._mirror = Mirror(self.cluster, NAME)
         connect = connect or partial(open_ledger, self.config.ledger, self.config.member)
-        self._reconciler = Reconciler(release, self.config, self._mirror, connect)
+        self._reconciler = Reconciler(release, self.config, self.cluster, connect)
 
     def apply_terms(self, **changes):
         spec = {"members": MEMBERS, "relations": [{"name": "requires"}], "model": {"width": 8}}
@@ -102,24 +129,37 @@ class School:
     def names(self, kind):
         return [body["metadata"]["name"] for body in self.cluster.list(kind)]
 
+    def running(self):
+        return [
+            pod["metadata"]["name"] for pod in self.cluster.list("Pod") if pod["status"]["phase"] == "Running"
+        ]
+
     def reconcile(self):
-        self._mirror.forget()
-        return self._reconciler.reconcile()
+        return self._reconciler.reconcile(Snapshot(NAME, deepcopy(list(self.cluster.objects.values()))))
 
     def work(self):
-        """What the Job would do."""
-        if (jobs := self.names("Job")) and (task := self.status().get("task")):
-            self.runner.perform(Task(**task))
-            if task["kind"] == "complete" and "complete" in jobs[0]:
-                self.end_job("Complete")
+        """What the Jobs would do."""
+        for name in self.running():
+            duty, member = duty_of(self.cluster.objects["Job", name]), self.config.member
+            if task := duty.task(read_view(self.runner.ledger), member):
+                self.runner.perform(task)
+            if duty.role == "complete" or duty.is_over(read_view(self.runner.ledger), member):
+                self.end_job(name, "Complete")
 
-    def end_job(self, outcome):
-        (name,) = self.names("Job")
-        self.cluster.objects["Job", name]["status"] = {"conditions": [{"type": outcome, "status": "True"}]}
+    def end_job(self, name, outcome, at=LONG_AGO, **ending):
+        condition = {"type": outcome, "status": "True", "lastTransitionTime": at}
+        self.cluster.objects["Job", name]["status"] = {"conditions": [condition]}
+        state = {"terminated": {"exitCode": 0, "finishedAt": at, **ending}}
+        self.cluster.objects["Pod", name]["status"] = {
+            "phase": "Succeeded" if outcome == "Complete" else outcome,
+            "containerStatuses": [{"ready": False, "state": state}],
+        }
+        self.cluster.schedule()
 
     def _apply(self, kind, name, spec):
-        self.cluster.create({"apiVersion": "fedkg.io/v1alpha1", "kind": kind, "metadata": {"name": name}})
-        self.cluster.objects[kind, name]["spec"] = spec
+        self.cluster.apply(
+            {"apiVersion": "fedkg.io/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+        )
 
 
 def settle(schools, turns=12):

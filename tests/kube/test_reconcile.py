@@ -3,8 +3,9 @@ import time
 
 import pytest
 
+from fedkg.kube.resources import TIME_FORMAT
 from fedkg.ledger.interface import CredentialRefused, LedgerUnreachable
-from fedkg.ledger.reading import read_view
+from fedkg.ledger.reading import read_round, read_view
 from tests.kube.fake import MEMBERS, NAME, RELEASE, School, settle
 
 
@@ -43,7 +44,7 @@ def test_terms_that_the_ledger_refuses_block_the_member(founded):
     assert "seed cannot change" in founded[0].condition("TermsAgreed")["message"]
 
 
-def test_one_round_runs_and_its_job_ends(founded):
+def test_one_round_runs_and_its_jobs_end(founded):
     for school in founded:
         school.apply_round(1)
     settle(founded)
@@ -51,16 +52,19 @@ def test_one_round_runs_and_its_job_ends(founded):
         assert school.status(1)["phase"] == "Aggregated"
         assert [verdict["member"] for verdict in school.status(1)["verdicts"]] == MEMBERS
         assert school.names("FederationRound") == [f"{NAME}-1"]
-        assert school.names("Job") == []
+        assert school.names("Job") == [f"{NAME}-1-trainer", f"{NAME}-1-committee"]
+        assert school.running() == []
     assert read_view(founded[0].runner.ledger)["acted"] == []
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_rounds_follow_to_the_end_whenever_operators_restart(founded, seed):
-    chance = random.Random(seed)
+@pytest.mark.parametrize("room", [1, 9])
+def test_rounds_follow_to_the_end_whenever_operators_restart(founded, room):
+    """With room for one pod, as with one GPU, the Jobs must take turns."""
+    chance = random.Random(room)
     for school in founded:
+        school.cluster.room = room
         school.apply_round(1, untilConverged=True)
-    for _ in range(2000):
+    for _ in range(5000):
         school = chance.choice(founded)
         chance.choices([school.reconcile, school.work, school.restart], [5, 3, 1])[0]()
         if all(school.status()["phase"] == "Completed" for school in founded):
@@ -71,20 +75,59 @@ def test_rounds_follow_to_the_end_whenever_operators_restart(founded, seed):
         assert school.status(last)["phase"] == "Converged"
         assert school.names("FederationRound") == [f"{NAME}-{last - 1}", f"{NAME}-{last}"]
         assert school.names("Deployment") == [f"{NAME}-results"]
-        assert [name.split("-")[1] for kind, name in school.cluster.created if kind == "Job"] == [
-            "worker",
-            "complete",
-        ]
+        assert school.running() == []
+        assert {name.split("-")[1] for name in school.names("Job")} == {str(last - 1), str(last), "complete"}
+
+
+def test_in_a_large_federation_each_member_has_the_jobs_of_its_role_and_they_are_warm(tmp_path):
+    members = [f"member{number}" for number in range(5)]
+    schools = [School(tmp_path, member, members) for member in members]
+    for school in schools:
+        school.apply_terms(members=members, rules={"seats": 1, "minTrainers": 2, "extraAggregators": 1})
+        school.apply_round(1, untilConverged=True)
+    ledger, was_warm = schools[0].runner.ledger, {}
+    for _ in range(40):
+        for school in schools * 3:
+            before = school.running()
+            school.reconcile()
+            task = school.status().get("task", {})
+            if (task.get("kind"), task.get("round")) == ("train", 2):
+                was_warm.setdefault(school.config.member, f"{NAME}-2-trainer" in before)
+        if read_view(ledger)["head"]["round"] == 3:
+            break
+        for school in schools:
+            school.work()
+    record = read_round(ledger, 2)
+    assert was_warm == dict.fromkeys(record["trainers"], True)
+    aggregators = {address["store"] for address in record["model"]["addresses"]}
+    assert aggregators > set(record["priority"] + record["random"])
+    for member, school in zip(members, schools, strict=True):
+        assert (f"{NAME}-2-trainer" in school.names("Job")) == (member in record["trainers"])
+        assert (f"{NAME}-2-committee" in school.names("Job")) == (member in aggregators)
+
+
+def test_the_round_that_is_made_ahead_follows_the_open_one(founded):
+    school = founded[0]
+    school.apply_round(1, untilConverged=True)
+    settle([school], 5)
+    assert school.running() == [f"{NAME}-1-committee", f"{NAME}-2-trainer"]
+    school.apply_round(1, untilConverged=True, suspend=True)
+    settle([school], 2)
+    assert school.cluster.objects["FederationRound", f"{NAME}-2"]["spec"]["suspend"]
+    assert school.running() == []
+    school.apply_round(1)
+    settle([school], 2)
+    assert school.names("FederationRound") == [f"{NAME}-1"]
 
 
 def test_a_reconcile_with_nothing_new_writes_nothing(founded):
     school = founded[0]
     school.apply_round(1)
     settle([school], 3)
-    before = school.cluster.status_writes, len(school.cluster.created)
+    before = school.cluster.writes
     school.restart()
     school.reconcile()
-    assert (school.cluster.status_writes, len(school.cluster.created)) == before
+    assert school.cluster.writes == before
 
 
 def test_a_suspended_round_has_no_job_and_no_task(founded):
@@ -103,8 +146,8 @@ def test_a_deleted_round_is_not_created_again(founded):
     founded[0].apply_round(1, untilConverged=True)
     founded[1].apply_round(1)
     settle(founded)
-    del founded[0].cluster.objects["FederationRound", f"{NAME}-2"]
-    founded[0].reconcile()
+    founded[0].cluster.delete(founded[0].cluster.objects["FederationRound", f"{NAME}-2"])
+    settle(founded[:1], 2)
     assert founded[0].names("FederationRound") == [f"{NAME}-1"]
     assert founded[0].status()["phase"] == "Idle"
 
@@ -127,18 +170,57 @@ def test_a_round_that_will_never_open_is_cancelled(schools):
 
 
 def test_a_job_is_replaced_after_its_deadline_and_after_an_upgrade(founded):
-    school = founded[0]
+    school, trainer = founded[0], f"{NAME}-1-trainer"
     school.apply_round(1)
     school.reconcile()
-    school.end_job("Failed")
-    settle([school], 2)
-    assert [job["status"] for job in school.cluster.list("Job")] == [{}]
+    school.end_job(trainer, "Failed")
+    for _ in range(3):
+        school.reconcile()
+    assert trainer in school.running()
 
     school.restart(RELEASE.model_copy(update={"job_deadline_seconds": 99}))
     school.reconcile()
     assert school.names("Job") == []
+    for _ in range(2):
+        school.reconcile()
+    assert [job["spec"]["activeDeadlineSeconds"] for job in school.cluster.list("Job")] == [99, 99]
+
+
+def test_a_job_past_its_backoff_limit_stays_for_a_while(founded, monkeypatch):
+    school, trainer, now = founded[0], f"{NAME}-1-trainer", time.time()
+    school.apply_round(1)
     school.reconcile()
-    assert [job["spec"]["activeDeadlineSeconds"] for job in school.cluster.list("Job")] == [99]
+    school.end_job(trainer, "Failed", time.strftime(TIME_FORMAT, time.gmtime(now)), exitCode=1)
+    settle([school], 2)
+    assert school.condition("JobHealthy")["reason"] == "Crashed"
+    monkeypatch.setattr(time, "time", lambda: now + 301)
+    for _ in range(2):
+        school.reconcile()
+    assert school.running() == [trainer]
+
+
+def test_new_values_reach_the_results(schools):
+    for school in schools:
+        school.apply_terms(rules={"maxRounds": 1})
+        school.apply_round(1)
+    settle(schools, 20)
+    pod = RELEASE.results_pod | {"spec": {"nodeSelector": {"kind": "small"}}}
+    schools[0].restart(RELEASE.model_copy(update={"results_pod": pod}))
+    schools[0].reconcile()
+    assert [each["spec"]["template"] for each in schools[0].cluster.list("Deployment")] == [pod]
+
+
+def test_an_unexpected_error_is_shown_and_outlasted(founded, monkeypatch):
+    school = founded[0]
+    school.apply_round(1)
+    with monkeypatch.context() as patch:
+        patch.setattr("fedkg.kube.objects.job", lambda *_: 1 / 0)
+        assert school.reconcile() == 3
+    assert school.status()["phase"] == "Blocked"
+    assert "ZeroDivisionError" in school.condition("Reconciled")["message"]
+    school.reconcile()
+    assert school.condition("Reconciled")["status"] == "True"
+    assert school.running() == [f"{NAME}-1-trainer"]
 
 
 @pytest.mark.parametrize("failure", [LedgerUnreachable, CredentialRefused])

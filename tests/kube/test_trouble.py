@@ -3,7 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fedkg.errors import InputError
-from fedkg.kube.trouble import Trouble, job_trouble
+from fedkg.kube.diagnosis import job_trouble
+from fedkg.kube.objects import ROLE
+from fedkg.kube.report import Report
+from fedkg.kube.trouble import Trouble
 
 JOB = {"metadata": {"uid": "job"}}
 MOUNT = {"reason": "FailedMount", "message": 'secret "keys" not found'}
@@ -11,11 +14,12 @@ MOUNT = {"reason": "FailedMount", "message": 'secret "keys" not found'}
 
 def pod(phase="Running", ready=False, **container):
     statuses = [{"ready": ready, "image": "worker:1", "state": {"running": {}}, **container}]
-    return {"status": {"phase": phase, "containerStatuses": statuses}}
+    metadata = {"name": "pod", "labels": {ROLE: "trainer"}, "creationTimestamp": ""}
+    return {"metadata": metadata, "status": {"phase": phase, "containerStatuses": statuses}}
 
 
-def crashed(ready=False, **ending):
-    return pod(ready=ready, lastState={"terminated": {"exitCode": 1, **ending}})
+def crashed(**ending):
+    return pod("Failed", state={"terminated": {"exitCode": 1, **ending}})
 
 
 @pytest.mark.parametrize(
@@ -26,8 +30,9 @@ def crashed(ready=False, **ending):
         ([pod("Pending", state={"waiting": {"reason": "ContainerCreating"}})], [MOUNT], "FailedMount"),
         ([pod("Pending", state={"waiting": {"reason": "ImagePullBackOff"}})], [], "ImagePullFailed"),
         ([crashed(reason="OOMKilled")], [], "OutOfMemory"),
-        ([crashed(ready=True, reason="OOMKilled")], [], None),
-        ([crashed(message=Trouble("BadGraph", "row 3").to_json())], [], "BadGraph"),
+        ([crashed(reason="OOMKilled"), pod()], [], "OutOfMemory"),
+        ([crashed(reason="OOMKilled"), pod(ready=True)], [], None),
+        ([crashed(message=Report(trouble=Trouble("BadGraph", "row 3")).model_dump_json())], [], "BadGraph"),
         ([crashed()], [], "Crashed"),
         ([], [{"reason": "FailedCreate", "message": "exceeded quota"}], "FailedCreate"),
         ([pod("Failed")], [], None),

@@ -40,7 +40,7 @@ def test_the_docs_list_every_metric_and_no_query_names_another(tmp_path):
     MeasuredRunner(monitor)
     watch = LedgerWatch(monitor.connect, monitor.clock)
     watch.refresh()
-    collectors = (monitor.exporter, watch, StoreWatch({}), Certificates(config, None))
+    collectors = (monitor.exporter, monitor.work, watch, StoreWatch({}), Certificates(config, None))
     exported = {family.name for each in collectors for family in each.collect() if "fedkg" in family.name}
     assert metrics_named_in(ROOT / "docs/monitoring.md") == exported
     for path in (FILES / "dashboard.json", FILES / "alerts.yaml", ROOT / "docs/runbooks.md"):

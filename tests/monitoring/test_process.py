@@ -33,6 +33,7 @@ def monitor(members):
 
 
 def test_tasks_and_calls_are_timed(members, monitor):
+    monitor.exporter.register(monitor.work)
     members.runners["north"] = MeasuredRunner(monitor, QuickLearner)
     members.play_until("train", 2)
     tasks = scrape(monitor.exporter, "task_duration_seconds_count")
@@ -44,6 +45,7 @@ def test_tasks_and_calls_are_timed(members, monitor):
 
 
 def test_a_failure_is_counted_and_passed_on(members, monitor):
+    monitor.exporter.register(monitor.work)
     members.play_until("train")
     members.runners["north"] = MeasuredRunner(monitor, QuickLearner)
     (members.folder / "stores").write_text("a file, where the folder should be")

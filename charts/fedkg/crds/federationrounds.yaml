@@ -69,7 +69,7 @@ spec:
                 type: boolean
               suspend:
                 default: false
-                description: Stop the Job and take no part until this is unset.
+                description: Stop the Jobs and take no part until this is unset.
                 type: boolean
             required:
             - federation
@@ -186,5 +186,6 @@ spec:
               message: No operator has taken this up. A Helm release named after the Federation must be running
                 in this namespace, and the Federation must be applied.
         x-kubernetes-validations:
-        - rule: self.metadata.name == '%s-%d'.format([self.spec.federation, self.spec.round])
+        - rule: self.metadata.name.startsWith(self.spec.federation + '-') && self.metadata.name.substring(size(self.spec.federation)
+            + 1) == string(self.spec.round)
           message: the name must be the federation's name, a hyphen and the round, such as schools-1

@@ -399,7 +399,7 @@ spec:
                 - round
                 - attempt
                 type: object
-                description: What the operator has told the Job to do.
+                description: The task that is due from this member.
               epsilonBudget:
                 type: number
                 description: The most privacy budget that Jobs may spend. Absent if privacy is off.

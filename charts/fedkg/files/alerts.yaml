@@ -70,10 +70,11 @@ groups:
           summary: "{{ $labels.member }} cannot read the ledger of {{ $labels.federation }}."
           runbook_url: docs/runbooks.md#fedkgledgerunreachable
 
+      # The last value bridges the gap between one Job and the next.
       # A Job that cannot reach its own store ends before it reports, and the operator speaks for it.
       - alert: FedkgStoreUnreachable
         expr: |
-          max by (federation, member, subject) (fedkg_store_up{member!=""}) == 0
+          max by (federation, member, subject) (last_over_time(fedkg_store_up{member!=""}[90s])) == 0
           or max by (federation, member, subject) (
             label_replace(fedkg_job_failing{member!="", reason="StoreUnreachable"}, "subject", "$1", "member", "(.*)")
           )

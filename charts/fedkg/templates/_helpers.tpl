@@ -47,6 +47,27 @@ imagePullSecrets:
 {{- end }}
 {{- end }}
 
+{{/* Takes the name of a claim. */}}
+{{- define "fedkg.claimLabel" -}}
+fedkg.io/claim: {{ trunc 63 . | trimAll "-." | quote }}
+{{- end }}
+
+{{/*
+Takes a claim's name and a component's values. Gives those values, as JSON, with an affinity for the other pods of
+that claim, because a ReadWriteOnce volume attaches to one node. The first such pod may go anywhere.
+*/}}
+{{- define "fedkg.beside" -}}
+{{- $values := deepCopy (last .) -}}
+{{- with first . }}
+{{- $required := "requiredDuringSchedulingIgnoredDuringExecution" }}
+{{- $labels := include "fedkg.claimLabel" . | fromYaml }}
+{{- $term := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" $labels) }}
+{{- $terms := append (dig "affinity" "podAffinity" $required list $values) $term }}
+{{- $values = mergeOverwrite $values (dict "affinity" (dict "podAffinity" (dict $required $terms))) }}
+{{- end -}}
+{{ toJson $values }}
+{{- end }}
+
 {{/* Takes a component's section of the values. */}}
 {{- define "fedkg.podAnnotations" -}}
 {{- range $name, $value := .podAnnotations }}
@@ -77,6 +98,8 @@ graph:
   mountPath: /graph
   {{- if .Values.graph.claim }}
   persistentVolumeClaim: {claimName: {{ quote .Values.graph.claim }}, readOnly: true}
+  {{- else if .Values.graph.secret }}
+  secret: {secretName: {{ quote .Values.graph.secret }}, defaultMode: 0440}
   {{- else }}
   configMap: {name: {{ quote .Values.graph.configMap }}}
   {{- end }}

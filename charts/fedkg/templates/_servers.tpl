@@ -29,6 +29,11 @@ env:
   {{- range list "ADDRESS" "GOSSIP_EXTERNALENDPOINT" }}
   - {name: CORE_PEER_{{ . }}, value: "{{ $host }}:{{ add1 $.Values.public.port }}"}
   {{- end }}
+  {{- with .Values.public.internalHost }}
+  {{- $port := int $.Values.public.port }}
+  - name: CORE_PEER_DELIVERYCLIENT_ADDRESSOVERRIDES
+    value: '[{from: "{{ $host }}:{{ $port }}", to: "{{ . }}:{{ $port }}", caCertsFile: /credentials/ca.crt}]'
+  {{- end }}
 {{- end }}
 
 {{/* Only the S3 gateway listens beyond the pod, and it asks every client for a certificate. */}}

@@ -4,8 +4,8 @@
 {{- if not (hasKey .Values.stores .Values.member) }}
 {{- fail (printf "stores has no entry for %q itself; add the store that it writes to" .Values.member) }}
 {{- end }}
-{{- if eq (empty .Values.graph.configMap) (empty .Values.graph.claim) }}
-{{- fail "set either graph.configMap or graph.claim" }}
+{{- if ne 1 (list .Values.graph.secret .Values.graph.claim .Values.graph.configMap | compact | len) }}
+{{- fail "set one of graph.secret, graph.claim and graph.configMap, and leave the others empty" }}
 {{- end }}
 apiVersion: v1
 kind: ConfigMap

@@ -41,7 +41,10 @@ apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "fedkg.monitoringMetadata" (list $ "dashboard" .labels) | nindent 2 }}
 data:
-  fedkg.json: | {{- $.Files.Get "files/dashboard.json" | nindent 4 }}
+  {{- /* Grafana's sidecar puts all files in one folder, and Grafana wants each uid and title once. */}}
+  {{- $release := printf "%s.%s" $.Release.Namespace $.Release.Name }}
+  {{- $own := dict "uid" (printf "fedkg-%s" (sha256sum $release | trunc 12)) "title" (printf "fedkg: %s" $release) }}
+  fedkg.{{ $release }}.json: {{ mergeOverwrite ($.Files.Get "files/dashboard.json" | fromJson) $own | toJson | quote }}
 {{- end }}
 {{- end }}
 

@@ -10,12 +10,16 @@ spec:
     matchLabels: {{- include "fedkg.selector" (list . "operator") | nindent 6 }}
   template:
     metadata:
-      labels: {{- include "fedkg.selector" (list . "operator") | nindent 8 }}
+      labels:
+        {{- include "fedkg.selector" (list . "operator") | nindent 8 }}
+        {{- with .Values.sharedClaim }}
+        {{- include "fedkg.claimLabel" . | nindent 8 }}
+        {{- end }}
       annotations:
         checksum/config: {{ include "fedkg.releaseConfig" . | sha256sum | quote }}
         {{- include "fedkg.podAnnotations" .Values.operator | indent 8 }}
     spec:
-      {{- include "fedkg.pod" (list . .Values.operator) | nindent 6 }}
+      {{- include "fedkg.pod" (list . (include "fedkg.beside" (list .Values.sharedClaim .Values.operator) | fromJson)) | nindent 6 }}
       serviceAccountName: {{ .Release.Name }}-operator
       containers:
         - name: operator

@@ -17,7 +17,9 @@ spec:
       labels:
         {{- include "fedkg.selector" (list $ $name) | nindent 8 }}
         fedkg.io/public: "true"
-      annotations: {{ toJson $values.podAnnotations }}
+      annotations:
+        checksum/config: {{ $.Files.Get (eq $name "peer" | ternary "files/core.yaml" (printf "files/%s.yaml" $name)) | sha256sum | quote }}
+        {{- include "fedkg.podAnnotations" $values | indent 8 }}
     spec:
       {{- include "fedkg.pod" (list $ $values) | nindent 6 }}
       automountServiceAccountToken: false

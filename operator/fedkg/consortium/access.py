@@ -13,9 +13,9 @@ OWNER = "owner"
 LOCAL_FILES = Path("keys/stores")
 
 
-def connection_profile(home: Home) -> str:
+def connection_profile(home: Home, host: str) -> str:
     authority = {"pem": home.keys["tls-ca"].certificate.read_text()}
-    peer = {"url": f"grpcs://{home.settings.address('peer')}", "tlsCACerts": authority}
+    peer = {"url": f"grpcs://{host}:{home.settings.port_of('peer')}", "tlsCACerts": authority}
     organisation = {"mspid": home.member, "peers": ["peer"]}
     return json.dumps({"organizations": {home.member: organisation}, "peers": {"peer": peer}})
 
@@ -35,14 +35,15 @@ def store_files(home: Home) -> dict[str, str]:
     }
 
 
-def stores(home: Home, folder: Path) -> dict[str, S3StoreSettings]:
+def stores(home: Home, folder: Path, own_host: str) -> dict[str, S3StoreSettings]:
     """A member's TLS certificate lets it read, so no password is exchanged. Writing takes the owner's."""
     common = {"kind": "s3", "bucket": BUCKET, "region": "us-east-1"}
     client = {"client_certificate": folder / "client.crt", "client_key": folder / "client.key"}
     found = {}
     for each in home.acquaintances:
         login = {"profile": OWNER} if each.member == home.member else {"anonymous": True}
-        place = {"endpoint": f"https://{each.address('store')}", "ca": folder / f"{each.member}.pem"}
+        host = own_host if each.member == home.member else each.host
+        place = {"endpoint": f"https://{host}:{each.port_of('store')}", "ca": folder / f"{each.member}.pem"}
         found[each.member] = S3StoreSettings.model_validate(common | client | login | place)
     for name, own in home.settings.stores.items():
         found[name] = own.model_copy(update={"ca": own.ca and folder / f"{name}.pem"})
@@ -56,13 +57,13 @@ def write_member_config(home: Home) -> None:
     """For `fedkg doctor`, `status` and `audit`. Its paths are relative, so the home can be moved."""
     for name, content in store_files(home).items():
         write_atomically(home.folder / LOCAL_FILES / name, content.encode())
-    write_atomically(home.folder / "connection.json", connection_profile(home).encode())
+    write_atomically(home.folder / "connection.json", connection_profile(home, home.settings.host).encode())
     config = MemberConfig(
         api_version="fedkg.io/v1alpha1",
         kind="MemberConfig",
         member=home.member,
         ledger=FabricLedgerSettings(kind="fabric", profile=Path("connection.json"), msp=Path("keys/client")),
-        stores=dict(stores(home, LOCAL_FILES)),
+        stores=dict(stores(home, LOCAL_FILES, home.settings.host)),
         graph=home.settings.graph,
         read=home.settings.values.get("graph", {}).get("read", {}),
     )

@@ -30,6 +30,11 @@ class Settings(Site):
     values: dict[str, Any] = Field(default={})
     """Chart values, which override those that the commands set."""
 
+    @property
+    def internal_host(self) -> str:
+        """By which its pods reach its own servers. Not every load balancer turns traffic back."""
+        return f"{self.release}-public.{self.namespace}.svc"
+
 
 class Home:
     def __init__(self, folder: Path) -> None:
@@ -64,7 +69,7 @@ class Home:
     def issue(self, renew: bool = False) -> None:
         if self.bundle_path.exists() and not self.keys["ca"].key.exists():
             raise InputError(f"{self.keys.folder}: the keys are missing. Restore them from your backup.")
-        self.keys.issue(self.settings.host, self.settings.namespace, renew)
+        self.keys.issue([self.settings.host, self.settings.internal_host], self.settings.namespace, renew)
         self.bundle.write_msp(self.keys["admin"].folder)
         write_document(self.bundle_path, self.bundle)
 

@@ -13,7 +13,7 @@ from fedkg.consortium.package import package_id, package_of
 from fedkg.errors import InputError
 from fedkg_chaincode.rules.state import digest
 
-MAX_CONFIG_MAP_BYTES = 1 << 20
+MAX_SECRET_BYTES = 1 << 20
 FIRST_NODE_PORT, LAST_NODE_PORT = 30000, 32767
 
 
@@ -38,12 +38,17 @@ def installation_of(home: Home) -> Installation:
         "storeSecret": names["stores"],
         "stores": {
             name: each.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-            for name, each in access.stores(home, Path("/credentials/stores")).items()
+            for name, each in access.stores(home, Path("/credentials/stores"), settings.internal_host).items()
         },
         "operator": using("identity"),
         "jobs": using("identity", "stores"),
         "chaincode": {"tlsSecret": names["chaincode"], "servers": _servers(home), **using("chaincode")},
-        "public": {"host": settings.host, "port": settings.port, "type": service_type(settings)},
+        "public": {
+            "host": settings.host,
+            "port": settings.port,
+            "type": service_type(settings),
+            "internalHost": settings.internal_host,
+        },
     }
     for part in ("orderer", "peer", "store"):
         enabled = part != "store" or home.member not in settings.stores
@@ -52,10 +57,10 @@ def installation_of(home: Home) -> Installation:
         _object("Secret", names[part], data={key: _encoded(text.encode()) for key, text in entries.items()})
         for part, entries in secrets.items()
     ]
-    if not settings.values.get("graph", {}).get("claim"):
+    if not any(map(settings.values.get("graph", {}).get, ("secret", "claim", "configMap"))):
         name, key = f"{settings.release}-graph", f"graph{settings.graph.suffix}"
-        objects.append(_object("ConfigMap", name, binaryData={key: _encoded(_read_graph(settings.graph))}))
-        values["graph"] = {"configMap": name, "path": key}
+        objects.append(_object("Secret", name, data={key: _encoded(_read_graph(settings.graph))}))
+        values["graph"] = {"secret": name, "path": key}
     return Installation(objects, values)
 
 
@@ -81,7 +86,8 @@ def _secrets(home: Home) -> dict[str, dict[str, str]]:
     readers = "".join(each.tls_authority for each in home.charter.members.values())
     return {
         "ballot": {"key": keys.secret("ballot")},
-        "identity": signer("client") | {"profile.yaml": access.connection_profile(home)},
+        "identity": signer("client")
+        | {"profile.yaml": access.connection_profile(home, home.settings.internal_host)},
         "stores": access.store_files(home),
         "chaincode": tls("chaincode"),
         "peer": signer("peer") | authority | tls("peer"),
@@ -112,9 +118,9 @@ def _servers(home: Home) -> list[dict[str, Any]]:
 
 
 def _read_graph(path: Path) -> bytes:
-    if not path.is_file() or path.stat().st_size > MAX_CONFIG_MAP_BYTES:
+    if not path.is_file() or path.stat().st_size > MAX_SECRET_BYTES:
         raise InputError(
-            f"{path}: not one file of at most 1 MiB, which is what a ConfigMap holds. Correct `graph` in "
+            f"{path}: not one file of at most 1 MiB, which is what a Secret holds. Correct `graph` in "
             f"{SETTINGS}, or put the graph on a volume and set graph.claim and graph.path under `values`."
         )
     return path.read_bytes()

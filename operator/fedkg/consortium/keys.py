@@ -36,6 +36,13 @@ class Pair:
     def certificate(self) -> Path:
         return self.folder / "signcerts/cert.pem"
 
+    def is_certified_for(self, hosts: Sequence[str]) -> bool:
+        if not self.certificate.exists():
+            return False
+        extensions = x509.load_pem_x509_certificate(self.certificate.read_bytes()).extensions
+        named = [each.value for each in extensions if isinstance(each.value, x509.SubjectAlternativeName)]
+        return all(any(_host_name(host) in list(names) for names in named) for host in hosts)
+
     def private_key(self) -> ec.EllipticCurvePrivateKey:
         return cast(
             ec.EllipticCurvePrivateKey, serialization.load_pem_private_key(self.key.read_bytes(), None)
@@ -53,7 +60,7 @@ class Keys:
     def secret(self, name: str) -> str:
         return (self.folder / name).read_text()
 
-    def issue(self, host: str, namespace: str, renew: bool = False) -> None:
+    def issue(self, names: Sequence[str], namespace: str, renew: bool = False) -> None:
         """Make whatever is missing. A renewal certifies the same keys again, which needs nobody's vote."""
         self.folder.mkdir(mode=0o700, exist_ok=True)
         for name in ("ballot", "store-password"):
@@ -66,11 +73,11 @@ class Keys:
                 self._certify(name, issuer, AUTHORITY_LIFETIME)
 
         # The commands reach the nodes through `kubectl port-forward`.
-        public = [host, "127.0.0.1"]
+        public = [*names, "127.0.0.1"]
         hosts = {"peer-tls": public, "orderer-tls": public, "store-tls": public, "client-tls": []}
         hosts["chaincode-tls"] = [f"*.{namespace}.svc"]
         for name in (*ROLES, *hosts):
-            if renew or not self[name].certificate.exists():
+            if renew or not self[name].is_certified_for(hosts.get(name, ())):
                 self._certify(name, "ca" if name in ROLES else "tls-ca", LIFETIME, hosts.get(name, ()))
 
     def _certify(self, name: str, issuer: str, lifetime: timedelta, hosts: Sequence[str] = ()) -> None:

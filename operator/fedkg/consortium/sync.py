@@ -29,6 +29,7 @@ Result = TypeVar("Result")
 def sync(nodes: Nodes) -> list[str]:
     """Returns the members whose approval this institution's upgrade still awaits."""
     home = nodes.home
+    home.issue()
     deployed = _deploy(nodes)
     patiently(nodes, "its peer and its orderer to join the channel", nodes.join)
     catch_up(nodes)
@@ -93,6 +94,9 @@ def _deploy(nodes: Nodes, unless: Installation | None = None) -> Installation:
             cluster.apply({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata})
         cluster.apply(*release.objects)
         cluster.install(release.values)
+        if graph := release.values.get("graph"):
+            # Release 0.1.0 kept the graph where Kubernetes' `view` role can read it.
+            cluster.kubectl("delete", "configmap", graph["secret"], "--ignore-not-found")
         cluster.close()  # The pods behind the tunnels may have been replaced.
     return release
 
@@ -110,6 +114,6 @@ def _try_chaincode(nodes: Nodes) -> None:
 def _try_store(nodes: Nodes) -> None:
     """The first write also creates the bucket."""
     home = nodes.home
-    settings = access.stores(home, home.folder / access.LOCAL_FILES)[home.member]
+    settings = access.stores(home, home.folder / access.LOCAL_FILES, home.settings.host)[home.member]
     endpoint = f"https://{nodes.cluster.tunnel('store', STORE_PORT)}"
     check_writing(S3Store(settings.model_copy(update={"endpoint": endpoint})))

@@ -40,14 +40,22 @@ def check_fabric(settings: FabricLedgerSettings, member: str) -> Generator[Findi
             return None
         gateway, endpoint = answering
         config = Config.FromString(gateway.evaluate("cscc", [b"GetChannelConfig", settings.channel.encode()]))
+        members = [each.msp_id for each in read_organisations(config, "Application")]
+        for other in (each for each in members if each != member):
+            cure = f"Ask {other} to run {SYNC}. Then check DNS and firewalls between both clusters."
+            yield examine(f"peer of {other}", partial(_other_peer, gateway, other), cure)
         yield from _orderers(config, gateway, endpoint, identity, settings.channel)
         cure = f"Run {SYNC}, which approves and starts it. A majority must have done so."
         yield examine("chaincode", partial(_chaincode, gateway, settings.chaincode, member), cure)
-    return [each.msp_id for each in read_organisations(config, "Application")]
+    return members
 
 
 def _peer(gateway: Gateway) -> str:
     return f"{gateway.address} accepts this identity, and has {gateway.height()} blocks."
+
+
+def _other_peer(gateway: Gateway, member: str) -> str:
+    return f"our peer reaches it, and it has {gateway.height(member)} blocks."
 
 
 def _orderers(

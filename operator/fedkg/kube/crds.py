@@ -61,7 +61,9 @@ def round_crd() -> Schema:
     root = _root("This institution's part in one round of a federation.", spec, RoundStatus)
     _require(
         root,
-        "self.metadata.name == '%s-%d'.format([self.spec.federation, self.spec.round])",
+        # Kubernetes 1.29 has no format(), and finds joining a number to a string too costly.
+        "self.metadata.name.startsWith(self.spec.federation + '-') "
+        "&& self.metadata.name.substring(size(self.spec.federation) + 1) == string(self.spec.round)",
         "the name must be the federation's name, a hyphen and the round, such as schools-1",
     )
     columns = [

@@ -1,104 +1,124 @@
-"""The operator's process. kopf watches the cluster, a thread watches the ledger, and both wake one loop.
+"""The operator's process. kopf indexes the federation's objects, and each change of one runs the reconcile.
 
-There are no finalizers and no handler state, so nothing is left to undo when the operator is gone.
+So does each change of the ledger. There are no finalizers, so nothing is left to undo without an operator.
 """
 
-import logging
-import threading
+import asyncio
+import math
 import time
-from contextlib import closing, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from typing import Any
 
 import kopf
 
-from fedkg.errors import FedkgError
-from fedkg.kube.cluster import API_ERRORS, API_VERSIONS, Cluster
-from fedkg.kube.mirror import Mirror
+from fedkg.kube.cluster import API_ERRORS, Cluster
 from fedkg.kube.objects import LABEL
-from fedkg.kube.reconcile import RETRY_SECONDS, Reconciler
+from fedkg.kube.reconcile import RETRY_SECONDS, Reconciler, Snapshot
 from fedkg.kube.release import METRICS_PORT, read_member_config, read_release
+from fedkg.kube.report import report_of
+from fedkg.kube.resources import API_VERSIONS, Object
+from fedkg.ledger.interface import Ledger
 from fedkg.monitoring.jobs import JobMetrics
 from fedkg.monitoring.monitor import Monitor
 
-log = logging.getLogger(__name__)
-
-RESYNC_SECONDS = 15.0
-"""Everything is read afresh this often, in case a watch has missed something."""
+OWN_KINDS, OWNED_KINDS = ("Federation", "FederationRound"), ("Job", "Deployment", "Pod")
+TICK_SECONDS = 0.25
 STUCK_SECONDS = 300
-LEDGER_CHANGED = ("Ledger", "")
 CHAINCODE_CERTIFICATE = Path("/credentials/chaincode/tls.crt")
+
+Index = kopf.Index[str, Object]
 
 
 class Controller:
     def __init__(self) -> None:
         self.release, config = read_release(), read_member_config()
         self.monitor = Monitor(self.release.name, config)
-        self._jobs = JobMetrics(self.monitor)
-        self._mirror = Mirror(Cluster(self.release.namespace), self.release.name)
-        self._reconciler = Reconciler(self.release, config, self._mirror, self.monitor.connect)
-        self._changes: SimpleQueue[tuple[str, str]] = SimpleQueue()
-        self._last_turn = self._last_resync = time.monotonic()
-        self._threads = [
-            threading.Thread(target=work, daemon=True) for work in (self._run, self._watch_ledger)
-        ]
+        self._metrics = JobMetrics(self.monitor)
+        self._cluster = Cluster(self.release.namespace)
+        self._reconciler = Reconciler(self.release, config, self._cluster, self.monitor.connect)
+        # A connection to the embedded ledger belongs to the thread that opened it.
+        self._reconciling, self._listening = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        self._ledger: Ledger | None = None
+        self._follower: asyncio.Task[None] | None = None
+        self._turn = asyncio.Lock()
+        self._is_queued = False
+        self._due = math.inf
+        self._gone: set[str] = set()
 
-    def start(self) -> None:
-        for thread in self._threads:
-            thread.start()
+    async def index(self, *, body: kopf.Body, uid: str | None, **_: Any) -> dict[str | None, Object]:
+        return {uid: dict(body)}
 
-    async def notice(self, *, body: kopf.Body, resource: kopf.Resource, **_: Any) -> None:
-        self._changes.put((str(resource.kind), body["metadata"]["resourceVersion"]))
+    async def reconcile(self, *, bodies: Index, **_: Any) -> None:
+        """One at a time. The turn that waits will see every change made until it starts."""
+        # kopf runs no handler before its index is whole, and so nothing else may either.
+        self._follower = self._follower or asyncio.create_task(self._follow_ledger(bodies))
+        if self._is_queued:
+            return
+        self._is_queued = True
+        async with self._turn:
+            self._is_queued = False
+            seen = Snapshot(self.release.name, (body for store in bodies.values() for body in store))
+            loop = asyncio.get_running_loop()
+            pause = await loop.run_in_executor(self._reconciling, self._reconciler.reconcile, seen)
+            self._due = time.monotonic() + pause
+        self._metrics.observe(seen.federation["status"] if seen.federation else {})
 
-    async def probe(self, **_: Any) -> bool:
-        if time.monotonic() - self._last_turn > STUCK_SECONDS or not all(t.is_alive() for t in self._threads):
-            raise RuntimeError("the reconcile loop has stopped")
+    async def count(self, *, body: kopf.Body, uid: str | None, type: str | None, **_: Any) -> None:
+        if type == "DELETED":
+            self._metrics.forget(str(uid))
+        elif (report := report_of(dict(body))).totals:
+            self._metrics.add(str(uid), report.totals, report.shared_link_mrr)
+
+    async def probe(self, *, bodies: Index, **_: Any) -> bool:
+        if time.monotonic() - self._due > STUCK_SECONDS:
+            raise kopf.PermanentError("the reconcile has stopped")
+        # kopf's index keeps an object that was deleted while its watch was broken. A restart mends that.
+        with suppress(*API_ERRORS):
+            earlier, self._gone = self._gone, set(bodies) - await asyncio.to_thread(self._list_uids)
+            if earlier & self._gone:
+                raise kopf.PermanentError("the index holds an object that is gone")
         return True
 
-    def _run(self) -> None:
+    async def _follow_ledger(self, bodies: Index) -> None:
+        loop = asyncio.get_running_loop()
         while True:
-            self._last_turn = time.monotonic()
-            if self._last_turn - self._last_resync >= RESYNC_SECONDS:
-                self._last_resync = self._last_turn
-                self._mirror.forget()
-            try:
-                pause = self._reconciler.reconcile()
-                self._jobs.observe(next((each["status"] for each in self._mirror.all("Federation")), {}))
-            except API_ERRORS as error:
-                log.warning("Trying again: %s", str(error).partition("\n")[0])
-                self._mirror.forget()
-                pause = 1
-            self._sleep(min(pause, RESYNC_SECONDS))
+            if await loop.run_in_executor(self._listening, self._has_news) or time.monotonic() >= self._due:
+                await self.reconcile(bodies=bodies)
 
-    def _sleep(self, seconds: float) -> None:
-        """Until the time is up, or something has changed and all news has been taken in."""
-        until = time.monotonic() + seconds
-        with suppress(Empty):
-            while True:
-                change = self._changes.get(timeout=max(0, until - time.monotonic()))
-                if change == LEDGER_CHANGED or self._mirror.notice(*change):
-                    until = 0
-
-    def _watch_ledger(self) -> None:
-        while True:
-            # The reconcile meets the same failure, and reports it.
-            with suppress(FedkgError), closing(self.monitor.connect()) as ledger:
-                self._changes.put(LEDGER_CHANGED)
-                while True:
-                    if ledger.wait(RESYNC_SECONDS):
-                        self._changes.put(LEDGER_CHANGED)
+    def _has_news(self) -> bool:
+        try:
+            self._ledger = self._ledger or self.monitor.connect()
+            return self._ledger.wait(TICK_SECONDS)
+        except Exception:  # The reconcile meets the same failure, and reports it.
+            if self._ledger:
+                self._ledger.close()
+            self._ledger = None
             time.sleep(RETRY_SECONDS)
+            return True
+
+    def _list_uids(self) -> set[str]:
+        selectors = dict.fromkeys(OWN_KINDS) | dict.fromkeys(OWNED_KINDS, f"{LABEL}={self.release.name}")
+        return {
+            each["metadata"]["uid"]
+            for kind, selector in selectors.items()
+            for each in self._cluster.list(kind, label_selector=selector)
+        }
 
 
 def main() -> None:
     controller = Controller()
     controller.monitor.log_as_json()
-    for kind in ("Federation", "FederationRound", "Job", "Deployment", "Pod"):
+    for kind in (*OWN_KINDS, *OWNED_KINDS):
         group, _, version = API_VERSIONS[kind].rpartition("/")
-        labels = None if kind.startswith("Federation") else {LABEL: controller.release.name}
-        kopf.on.event(group=group, version=version, kind=kind, labels=labels)(controller.notice)
-    kopf.on.probe(id="reconciling")(controller.probe)
+        labels = {LABEL: controller.release.name} if kind in OWNED_KINDS else None
+        which: dict[str, Any] = {"group": group, "version": version, "kind": kind, "labels": labels}
+        kopf.index(id="bodies", **which)(controller.index)
+        if kind == "Pod":
+            kopf.on.event(**which)(controller.count)
+        kopf.on.event(**which)(controller.reconcile)  # type: ignore[arg-type]
+    kopf.on.probe(id="reconciling")(controller.probe)  # type: ignore[arg-type]
     kopf.on.login()(kopf.login_with_service_account)
 
     settings = kopf.OperatorSettings()
@@ -110,7 +130,6 @@ def main() -> None:
 
     controller.monitor.watch_ledger()
     controller.monitor.serve(METRICS_PORT, "0.0.0.0", CHAINCODE_CERTIFICATE)
-    controller.start()
     kopf.run(
         settings=settings,
         standalone=True,

@@ -1,9 +1,9 @@
 """What should exist, given the ledger and the FederationRounds. Pure. Rounds come in ascending order."""
 
 from fedkg.kube import objects
-from fedkg.kube.cluster import Object
 from fedkg.kube.release import Release
-from fedkg.kube.resources import RoundSpec
+from fedkg.kube.resources import Object, RoundSpec
+from fedkg.kube.roles import duties
 from fedkg.member.decide import Action, Send, Task
 from fedkg_chaincode.rules.records import View
 
@@ -33,36 +33,49 @@ def needs_round(action: Action) -> bool:
 
 
 def following_round(federation: Object, view: View, rounds: list[Object]) -> Object | None:
-    """A round is followed only once, so that deleting the open round does not bring it back."""
-    number = open_number(view)
-    if number is None or open_round(view, rounds):
+    """The next round is made as soon as this one opens, to own the trainer that warms up for it.
+
+    A round is followed only once, so that deleting the open round does not bring it back.
+    """
+    number, terms = open_number(view), view["terms"]
+    earlier = [each for each in rounds if number and each["spec"]["round"] <= number]
+    if number is None or not earlier:
         return None
-    earlier = [each for each in rounds if each["spec"]["round"] < number]
-    if not earlier or not earlier[-1]["spec"]["untilConverged"] or "continuedBy" in earlier[-1]["status"]:
+    last = RoundSpec.model_validate(earlier[-1]["spec"])
+    if not last.until_converged:
         return None
-    return objects.following_round(federation, RoundSpec.model_validate(earlier[-1]["spec"]), number)
+    if last.round < number:
+        is_followed = "continuedBy" in earlier[-1]["status"]
+        return None if is_followed else objects.following_round(federation, last, number)
+    has_next = terms is not None and number < terms["rules"]["maxRounds"]
+    return objects.following_round(federation, last, number + 1) if has_next else None
 
 
-def surplus_rounds(rounds: list[Object], history_limit: int) -> list[Object]:
-    return [each for each in rounds if each["status"]["phase"] in ENDED_PHASES][:-history_limit]
+def is_ours(resource: Object) -> bool:
+    """Whether the operator made this FederationRound, and not an administrator."""
+    return objects.LABEL in resource["metadata"].get("labels", {})
 
 
-def wanted_job(
-    federation: Object, release: Release, view: View, rounds: list[Object], action: Action
-) -> Object | None:
-    """The worker starts as soon as a round is applied, so it is warm by the time that it has a task."""
-    if isinstance(action, Task) and action.kind == "complete":
-        return objects.completion_job(federation, release, action.step)
-    return objects.worker_job(federation, release) if takes_part(view, rounds) else None
+def surplus_rounds(
+    view: View, rounds: list[Object], following: Object | None, history_limit: int
+) -> list[Object]:
+    """The oldest that have ended, and one that was made ahead and is no longer to follow."""
+    ended = [each for each in rounds if each["status"]["phase"] in ENDED_PHASES]
+    reached = max(view["head"]["round"], following["spec"]["round"] if following else 0)
+    return ended[:-history_limit] + [
+        each for each in rounds if is_ours(each) and each["spec"]["round"] > reached
+    ]
 
 
-def job_ended(job: Object, outcome: str) -> bool:
-    conditions = job.get("status", {}).get("conditions", [])
-    return any(each["type"] == outcome and each["status"] == "True" for each in conditions)
-
-
-def is_stale(job: Object, wanted: Object | None, completing: bool) -> bool:
-    """A Job that has ended is replaced, unless it is the completion and has succeeded."""
-    if wanted is None or job["metadata"]["name"] != wanted["metadata"]["name"]:
-        return True
-    return job_ended(job, "Failed") or (job_ended(job, "Complete") and not completing)
+def wanted_jobs(
+    federation: Object, release: Release, view: View, rounds: list[Object], member: str
+) -> list[Object]:
+    """The one that is needed soonest comes first."""
+    applied = {each["spec"]["round"]: each for each in rounds if not each["spec"]["suspend"]}
+    if not takes_part(view, rounds):
+        applied = {}
+    return [
+        objects.job(owner, release, duty, view["head"])
+        for duty in duties(view, member)
+        if (owner := federation if duty.role == "complete" else applied.get(duty.round))
+    ]

@@ -2,17 +2,19 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
+from kubernetes.dynamic.exceptions import ForbiddenError, UnprocessibleEntityError
 from pydantic import ValidationError
 
 from fedkg.errors import FedkgError, InputError
 from fedkg.kube import objects, plan, status
-from fedkg.kube.cluster import Object
-from fedkg.kube.mirror import Mirror
+from fedkg.kube.cluster import API_ERRORS, Cluster, describe_api_error
+from fedkg.kube.jobs import Jobs
 from fedkg.kube.release import Release
-from fedkg.kube.resources import Results, RoundStatus, Status
-from fedkg.kube.trouble import Trouble, job_trouble, pods_of
+from fedkg.kube.resources import TIME_FORMAT, Object, RoundStatus, Status
+from fedkg.kube.trouble import Trouble
 from fedkg.ledger.interface import CallRefused, Ledger
 from fedkg.ledger.reading import read_round, read_view
 from fedkg.manifest.federation import FederationSpec
@@ -28,41 +30,64 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 3.0
 
 
+class Snapshot:
+    """One federation's objects, as last seen. A write that they do not show yet is safe to repeat."""
+
+    def __init__(self, name: str, bodies: Iterable[Object]) -> None:
+        kinds: defaultdict[str, list[Object]] = defaultdict(list)
+        for body in bodies:
+            kinds[body["kind"]].append(body)
+        self.federation = next(
+            (each for each in kinds["Federation"] if each["metadata"]["name"] == name), None
+        )
+        ours = (each for each in kinds["FederationRound"] if each["spec"]["federation"] == name)
+        self.rounds = sorted(ours, key=lambda each: each["spec"]["round"])
+        self.jobs, self.pods = kinds["Job"], kinds["Pod"]
+        self.results = next(iter(kinds["Deployment"]), None)
+
+
 class Reconciler:
     def __init__(
-        self, release: Release, config: MemberConfig, mirror: Mirror, connect: Callable[[], Ledger]
+        self, release: Release, config: MemberConfig, cluster: Cluster, connect: Callable[[], Ledger]
     ) -> None:
         self._release = release
         self._config = config
-        self._mirror = mirror
+        self._cluster = cluster
         self._connect = connect
         self._ledger: Ledger | None = None
         self._stopwatch = Stopwatch()
+        self._claimed_for: set[str] = set()
 
-    def reconcile(self) -> float:
-        """Returns the seconds after which to run again, if nothing changes before."""
-        federation = next(iter(self._mirror.all("Federation")), None)
+    def reconcile(self, seen: Snapshot) -> float:
+        """Returns the seconds after which to run again, if nothing changes before. It never raises."""
+        federation = seen.federation
         if federation is None or "deletionTimestamp" in federation["metadata"]:
             return IDLE_SECONDS
         try:
             self._ledger = self._ledger or self._connect()
-            return self._advance(federation, self._ledger)
+            return self._advance(federation, seen, self._ledger)
         except CallRefused as refusal:
-            self._write(
-                federation,
-                status.blocked_status(federation, "TermsAgreed", Trouble("TermsRefused", str(refusal))),
-            )
+            condition, trouble = "TermsAgreed", Trouble("TermsRefused", str(refusal))
         except FedkgError as error:
-            self._write(federation, status.blocked_status(federation, "LedgerReady", Trouble.of(error)))
+            condition, trouble = "LedgerReady", Trouble.of(error)
             self._disconnect()
+        except API_ERRORS as error:
+            condition, trouble = "Reconciled", Trouble.of(Exception(describe_api_error(error)), "ApiError")
+            log.warning("Trying again: %s", trouble.message)
+        except Exception as error:
+            log.exception("The reconcile failed, and will be tried again.")
+            condition, trouble = "Reconciled", Trouble.of(Exception(repr(error)), "InternalError")
+        try:
+            self._write(federation, status.blocked_status(federation, condition, trouble))
+        except Exception as error:
+            log.warning("The status cannot be written: %s", str(error).partition("\n")[0])
         return RETRY_SECONDS
 
-    def _advance(self, federation: Object, ledger: Ledger) -> float:
-        view = read_view(ledger)
+    def _advance(self, federation: Object, seen: Snapshot, ledger: Ledger) -> float:
+        view, rounds = read_view(ledger), seen.rounds
         me = self._identity(federation, view)
-        if following := plan.following_round(federation, view, self._mirror.all("FederationRound")):
-            self._mirror.create(following)
-        rounds = self._mirror.all("FederationRound")
+        if self._apply_rounds(federation, view, rounds):
+            return RETRY_SECONDS
 
         action = self._decide(view, me, plan.takes_part(view, rounds))
         if isinstance(action, Send):
@@ -70,19 +95,46 @@ class Reconciler:
                 return 0
             action = Wait(AFTER_REFUSAL_SECONDS, "another member was quicker")
 
-        task = action if isinstance(action, Task) else None
-        wanted = plan.wanted_job(federation, self._release, view, rounds, action)
-        job = self._run_job(federation, wanted, completing=plan.open_number(view) is None)
-        self._serve_results(federation, job.completed)
+        if wanted := plan.wanted_jobs(federation, self._release, view, rounds, me.name):
+            self._apply_claim(federation)
+        job = Jobs(self._cluster, seen.jobs, seen.pods).run(wanted, view, me.name)
+        self._serve_results(federation, seen.results, job.completed)
 
+        task = action if isinstance(action, Task) else None
         standing = status.federation_status(federation, me, view, rounds, task, job)
         if privacy := self._config.privacy:
             standing = standing.model_copy(update={"epsilon_budget": privacy.limit})
         self._write(federation, standing)
         self._write_rounds(rounds, ledger, view, job.trouble)
-        for surplus in plan.surplus_rounds(rounds, self._release.round_history_limit):
-            self._mirror.delete(surplus)
-        return action.seconds if isinstance(action, Wait) else RETRY_SECONDS
+        pause = action.seconds if isinstance(action, Wait) else IDLE_SECONDS
+        # Events about a Job, and the end of its pause, wake nobody.
+        return min(pause, RETRY_SECONDS) if wanted and not job.completed else pause
+
+    def _apply_rounds(self, federation: Object, view: View, rounds: list[Object]) -> bool:
+        """Whether a round was applied. Its arrival brings another reconcile, which sees it."""
+        following = plan.following_round(federation, view, rounds)
+        for surplus in plan.surplus_rounds(view, rounds, following, self._release.round_history_limit):
+            self._cluster.delete(surplus)
+        if following is None:
+            return False
+        found = next((each for each in rounds if each["spec"]["round"] == following["spec"]["round"]), None)
+        if found and (not plan.is_ours(found) or objects.is_current(found, following)):
+            return False
+        self._cluster.apply(following)
+        return True
+
+    def _apply_claim(self, federation: Object) -> None:
+        """Once, because new values restart the operator. A volume that cannot follow them still serves."""
+        claim, uid = self._release.data_claim, federation["metadata"]["uid"]
+        if claim and uid not in self._claimed_for:
+            try:
+                self._cluster.apply(claim)
+            except (ForbiddenError, UnprocessibleEntityError) as error:
+                name = claim["metadata"]["name"]
+                if not self._cluster.list(claim["kind"], field_selector=f"metadata.name={name}"):
+                    raise
+                log.warning("The claim %s stays as it is: %s", name, describe_api_error(error))
+            self._claimed_for.add(uid)
 
     def _identity(self, federation: Object, view: View) -> Identity:
         try:
@@ -106,38 +158,13 @@ class Reconciler:
         action = decide(view, me, Timing(now=int(time.time())))
         return Wait(IDLE_SECONDS, "not taking part") if plan.needs_round(action) else action
 
-    def _run_job(self, federation: Object, wanted: Object | None, completing: bool) -> status.JobState:
-        """At most one Job exists: the next one starts only when the last one's pod is gone."""
-        jobs = self._mirror.all("Job")
-        if stale := [job for job in jobs if plan.is_stale(job, wanted, completing)]:
-            for job in stale:
-                self._mirror.delete(job)
-        elif jobs:
-            return self._job_state(federation, jobs[0])
-        elif wanted:
-            if self._release.data_claim:
-                self._mirror.create(self._release.data_claim)
-            self._mirror.create(wanted)
-        return status.JobState()
-
-    def _job_state(self, federation: Object, job: Object) -> status.JobState:
-        pods = pods_of(job, self._mirror.all("Pod"))
-        if not plan.job_ended(job, "Complete"):
-            return status.JobState(trouble=job_trouble(job, pods, self._mirror.warnings))
-        for pod in pods:
-            if pod["status"]["phase"] == "Succeeded":
-                report = pod["status"]["containerStatuses"][0]["state"]["terminated"]["message"]
-                return status.JobState(completed=True, results=Results.model_validate_json(report))
-        last = federation["status"].get("results")
-        return status.JobState(completed=True, results=last and Results.model_validate(last))
-
-    def _serve_results(self, federation: Object, completed: bool) -> None:
+    def _serve_results(self, federation: Object, found: Object | None, completed: bool) -> None:
         """Only while no Job needs the volume, which may attach to one node at a time."""
-        existing = self._mirror.all("Deployment")
-        if completed and not existing:
-            self._mirror.create(objects.results_deployment(federation, self._release))
-        elif existing and not completed:
-            self._mirror.delete(existing[0])
+        wanted = objects.results_deployment(federation, self._release)
+        if completed and not objects.is_current(found, wanted):
+            self._cluster.apply(wanted)
+        elif found and not completed:
+            self._cluster.delete(found)
 
     def _write_rounds(
         self, rounds: list[Object], ledger: Ledger, view: View, trouble: Trouble | None
@@ -161,15 +188,15 @@ class Reconciler:
             self._write(resource, new)
 
     def _write(self, resource: Object, new: Status) -> None:
-        now = time.strftime(status.TIME_FORMAT, time.gmtime())
+        now = time.strftime(TIME_FORMAT, time.gmtime())
         stored, news = status.stamped(new, resource, now)
-        if stored != resource["status"]:
-            self._mirror.replace_status(resource, stored)
+        if stored == resource["status"] or not self._cluster.replace_status(resource, stored):
+            return
         for condition in news:
             warning = status.is_warning(condition)
             level = logging.WARNING if warning else logging.INFO
             log.log(level, "%s %s: %s", resource["metadata"]["name"], condition.reason, condition.message)
-            self._mirror.create(objects.event(resource, condition, now, warning))
+            self._cluster.create(objects.event(resource, condition, now, warning))
 
     def _disconnect(self) -> None:
         """The next connection reads the credentials again, which may have been put right."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fedkg.kube.cluster import Object
+from fedkg.kube.resources import Object
 from fedkg.manifest.document import Section, read_document
 from fedkg.manifest.member import MemberConfig
 
@@ -16,7 +16,9 @@ class Release(Section):
     namespace: str
     round_history_limit: int
     job_deadline_seconds: int
-    job_pod: Object
+    job_backoff_limit: int
+    job_pods: dict[str, Object]
+    """By role."""
     results_pod: Object
     data_claim: Object | None = None
     """To create, unless the administrator named an existing claim."""

@@ -1,10 +1,23 @@
 """What the two custom resources hold, beside the terms. The CRDs are generated from these models."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from fedkg.manifest.document import Section
+from fedkg.manifest.document import API_VERSION, Section
+
+Object = dict[str, Any]
+
+API_VERSIONS = {
+    "Federation": API_VERSION,
+    "FederationRound": API_VERSION,
+    "Job": "batch/v1",
+    "Deployment": "apps/v1",
+    "Pod": "v1",
+    "Event": "v1",
+    "PersistentVolumeClaim": "v1",
+}
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 # A Federation is named after its Helm release, and the names of Jobs add to that.
 MAX_FEDERATION_NAME = 40
@@ -24,7 +37,7 @@ class RoundSpec(Section):
     until_converged: bool = Field(
         default=False, description="When this round ends, create the next one, until the model is final."
     )
-    suspend: bool = Field(default=False, description="Stop the Job and take no part until this is unset.")
+    suspend: bool = Field(default=False, description="Stop the Jobs and take no part until this is unset.")
 
 
 class Condition(Section):
@@ -67,7 +80,7 @@ class FederationStatus(Status):
     phase: FederationPhase = Field(description="Where this member stands.")
     round: int | None = Field(default=None, description="The ledger's latest round.")
     members: list[str] = Field(default=[], description="The members under the terms in force.")
-    task: Assignment | None = Field(default=None, description="What the operator has told the Job to do.")
+    task: Assignment | None = Field(default=None, description="The task that is due from this member.")
     epsilon_budget: float | None = Field(
         default=None, description="The most privacy budget that Jobs may spend. Absent if privacy is off."
     )

@@ -1,15 +1,16 @@
 """Put the ledger's state into the status of the two resources. Pure."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from fedkg.kube import plan
-from fedkg.kube.cluster import Object
+from fedkg.kube.jobs import JobState
 from fedkg.kube.resources import (
+    TIME_FORMAT,
     Assignment,
     Condition,
     FederationPhase,
     FederationStatus,
-    Results,
+    Object,
     RoundPhase,
     RoundStatus,
     Status,
@@ -20,7 +21,6 @@ from fedkg.member.decide import Identity, Task
 from fedkg.member.status import describe
 from fedkg_chaincode.rules.records import ONE, GlobalModel, Phase, Round, View, latest_model
 
-TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 _PHASES: dict[Phase, RoundPhase] = {
     "train": "Training",
     "score": "Scoring",
@@ -36,19 +36,14 @@ _OUTCOMES: dict[str, RoundPhase] = {
 _ORDINARY_REASONS = ("AwaitingApproval", "InProgress", "Pending", "Suspended")
 
 
-@dataclass(frozen=True)
-class JobState:
-    trouble: Trouble | None = None
-    completed: bool = False
-    results: Results | None = None
-
-
 def federation_status(
     federation: Object, me: Identity, view: View, rounds: list[Object], task: Task | None, job: JobState
 ) -> FederationStatus:
     phase, message = _standing(federation["metadata"]["name"], me.name, view, rounds, job)
     model = latest_model(view["round"]) if view["round"] else None
     healthy = job.trouble or Trouble("NoFailure", "No Job is failing.")
+    # The completion's pod may have been collected since.
+    last = FederationStatus.model_validate(federation["status"]).results if job.completed else None
     return FederationStatus(
         phase=phase,
         message=message,
@@ -57,8 +52,9 @@ def federation_status(
         weight_change=model["change"] / ONE if model else None,
         model=_address(model),
         task=Assignment(**asdict(task)) if task and not job.completed else None,
-        results=job.results,
+        results=job.results or last,
         conditions=[
+            _condition("Reconciled", True, "Reconciled", "The operator has met no error of its own."),
             _condition("LedgerReady", True, "Connected", "The ledger answers."),
             _terms_condition(me, view),
             _condition("JobHealthy", not job.trouble, healthy.reason, healthy.message),

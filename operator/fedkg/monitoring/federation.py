@@ -17,7 +17,7 @@ OUTCOMES = ("aggregated", "abandoned", "converged")
 VERDICTS = ("passed", "harmful", "unjudged", *get_args(Fault))
 INCIDENTS = (
     *("missed-deadline", "withheld-reveal", "reveal-mismatch", "invalid-ballot"),
-    *("sweeping-ballot", "far-from-medians", "false-aggregate", "suspended"),
+    *("sweeping-ballot", "far-from-medians", "false-aggregate", "suspended", "trust-reset"),
 )
 
 

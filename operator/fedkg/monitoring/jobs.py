@@ -1,6 +1,6 @@
-"""What the operator knows of its Jobs. A Job may end between two scrapes; its figures stay in the status."""
+"""What the operator knows of its Jobs. A Job may end between two scrapes, so it reports to the operator."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from prometheus_client import Counter, Gauge
@@ -11,6 +11,8 @@ from fedkg.monitoring.monitor import Monitor
 class JobMetrics:
     def __init__(self, monitor: Monitor) -> None:
         self._link_mrr, registry = monitor.link_mrr, monitor.exporter
+        self._work = monitor.work
+        self._counted: set[str] = set()
         self._paused = Gauge(
             "fedkg_paused", "1 while no FederationRound lets this member take part.", registry=registry
         )
@@ -25,6 +27,18 @@ class JobMetrics:
         )
         self._outcomes.labels("Completed")
         self._outcome: str | None = None
+        self.observe({})
+
+    def add(self, pod: str, totals: Sequence[float], shared_link_mrr: float | None) -> None:
+        """Take over the figures of a pod that has ended, once."""
+        if pod not in self._counted:
+            self._counted.add(pod)
+            self._work.add(totals)
+            if shared_link_mrr is not None:
+                self._link_mrr.labels("shared").set(shared_link_mrr)
+
+    def forget(self, pod: str) -> None:
+        self._counted.discard(pod)
 
     def observe(self, status: Mapping[str, Any]) -> None:
         """Takes the status of the Federation resource, which is empty if there is none."""
@@ -43,4 +57,5 @@ class JobMetrics:
             self._link_mrr.labels("alone").set(results["linkMrrAlone"])
             self._link_mrr.labels("joined").set(results["linkMrrJoined"])
         else:
-            self._link_mrr.clear()
+            self._link_mrr.remove("alone")
+            self._link_mrr.remove("joined")

@@ -14,6 +14,7 @@ from fedkg.monitoring.exporter import Exporter
 from fedkg.monitoring.logs import JsonFormatter
 from fedkg.monitoring.phases import PhaseClock
 from fedkg.monitoring.watch import LEDGER_SECONDS, LedgerWatch, repeat
+from fedkg.monitoring.work import WorkMetrics
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,7 @@ class Monitor:
         self.config = config
         self.exporter = Exporter(federation, config.member)
         self.clock = PhaseClock(self.exporter)
+        self.work = WorkMetrics()
         self.link_mrr = Gauge(
             "fedkg_validation_link_mrr_ratio",
             "Link MRR on this member's validation links, by model: shared, joined or alone.",
@@ -51,7 +53,8 @@ class Monitor:
         logging.captureWarnings(True)
 
     def watch_ledger(self) -> None:
-        """Also report the federation's state. One process of each member does."""
+        """Also report the federation's state and the member's work. One process of each member does."""
+        self.exporter.register(self.work)
         self.exporter.register(self._watch)
         repeat(self._watch.refresh, LEDGER_SECONDS)
 

@@ -3,17 +3,15 @@
 import math
 import time
 from contextlib import suppress
-from typing import get_args
 
-from prometheus_client import Counter, Gauge, Histogram
+from prometheus_client import Gauge
 
 from fedkg.errors import FedkgError
 from fedkg.ledger.reading import read_view
-from fedkg.member.decide import Task, TaskKind
+from fedkg.member.decide import Task
 from fedkg.member.runner import MakeLearner, Runner, graph_learner
-from fedkg.monitoring.calls import STORE_ERRORS, CallMetrics, MeasuredStore
+from fedkg.monitoring.calls import MeasuredStore
 from fedkg.monitoring.monitor import Monitor
-from fedkg.monitoring.phases import WORK_BUCKETS
 from fedkg.monitoring.watch import STORE_SECONDS, StoreWatch, repeat
 from fedkg.privacy.account import spent_epsilon
 from fedkg.store.weights import WeightStores
@@ -29,38 +27,27 @@ class MeasuredRunner(Runner):
         super().__init__(monitor.config, make_learner)
         self._monitor, registry = monitor, monitor.exporter
         self._watch = StoreWatch(self.stores)
-        calls = CallMetrics(registry, "store", ("get", "put", "delete"), STORE_ERRORS)
+        calls = monitor.work.store_calls
         self.stores = {owner: MeasuredStore(store, calls) for owner, store in self.stores.items()}
         self.ledger = monitor.measured(self.ledger)
-        self._durations = Histogram(
-            "fedkg_task_duration_seconds",
-            "Time that this member spent on a try of a task.",
-            ["task"],
-            buckets=WORK_BUCKETS,
-            registry=registry,
-        )
-        self._failures = Counter(
-            "fedkg_task_failures_total", "Tries of a task that failed.", ["task"], registry=registry
-        )
         Gauge(
             "fedkg_privacy_spent_epsilon",
             "Differential privacy budget spent. Infinite once anything is published unprotected.",
             registry=registry,
         ).set_function(lambda: spent_epsilon(self.config.private))
-        for kind in get_args(TaskKind):
-            self._durations.labels(kind)
-            self._failures.labels(kind)
+        self.shared_link_mrr: float | None = None
         self._validate_after = math.inf
 
-    def serve(self, port: int, host: str) -> None:
+    def serve(self, port: int, host: str, validating: bool = True) -> None:
         """Stores are probed and the shared model is validated only from here on."""
         self._monitor.serve(port, host)
         self._monitor.exporter.register(self._watch)
         repeat(self._watch.refresh, STORE_SECONDS)
-        self._validate_after = time.monotonic()
+        self._validate_after = time.monotonic() if validating else math.inf
 
     def perform(self, task: Task, view: View | None = None) -> None:
-        with self._durations.labels(task.kind).time(), self._failures.labels(task.kind).count_exceptions():
+        work = self._monitor.work
+        with work.durations.labels(task.kind).time(), work.failures.labels(task.kind).count_exceptions():
             view = view or read_view(self.ledger)
             super().perform(task, view)
         if task.kind == "train" and time.monotonic() >= self._validate_after:
@@ -75,5 +62,6 @@ class MeasuredRunner(Runner):
         terms, round_, began = view["terms"], view["round"], time.monotonic()
         if terms and round_:
             weights = WeightStores(self.stores, self.config.member, terms).global_weights(round_["base"])
-            self._monitor.link_mrr.labels("shared").set(self.learner(terms).accuracy(weights).link_mrr)
+            self.shared_link_mrr = self.learner(terms).accuracy(weights).link_mrr
+            self._monitor.link_mrr.labels("shared").set(self.shared_link_mrr)
             self._validate_after = began + REST_PER_VALIDATION * (time.monotonic() - began)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from urllib.parse import urlsplit
 
 import boto3
 import botocore.loaders
@@ -40,6 +41,8 @@ class S3Store:
             config = config.merge(
                 Config(client_cert=(str(certificate), str(settings.client_key or certificate)))
             )
+        if urlsplit(settings.endpoint or "").hostname in ("127.0.0.1", "localhost"):
+            config = config.merge(Config(proxies={}))  # A proxy would dial its own loopback.
         session = botocore.session.Session()
         session.register_component("data_loader", _API_DESCRIPTIONS)
         if settings.credentials:

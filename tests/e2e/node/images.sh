@@ -1,11 +1,12 @@
 #!/bin/bash
-# images.sh FOLDER TAG: build every image that the node runs into FOLDER/*.tar, with no registry.
-# FOLDER/store keeps the layers, so a second run rebuilds only what changed. Each archive appears whole.
+# images.sh FOLDER TAG RELEASED: build every image that the node runs into FOLDER/*.oci, with no registry.
+# RELEASED is a checkout of the last release. FOLDER/store keeps the layers, so a second run rebuilds only what changed.
 set -euo pipefail
 out=$(realpath "$1")
 export TAG=$2
+released=$3
 mkdir -p "$out"/{store,tmp}
-rm -f "$out"/tmp/*.tar
+rm -rf "$out"/tmp/*.oci
 mount --bind "$out/store" /var/lib  # The caller gave us a mount namespace of our own.
 mount -t tmpfs tmpfs /run/lock
 export TMPDIR=$out/tmp CONTAINERS_STORAGE_CONF=$out/storage.conf
@@ -53,15 +54,26 @@ fi
 build() {
   IMAGES=$1 BUILDER=buildah REGISTRY=localhost/fedkg "$(dirname "$0")/../../../images/build.sh" "${options[@]}"
 }
+# The last release's code on today's libraries, which spares a second build.
+build_released() {
+  container=$(buildah from --pull-never "localhost/fedkg/$1:$TAG")
+  packages=$(echo "$(buildah mount "$container")"/opt/venv/lib/*/site-packages)
+  rm -r "$packages"/{fedkg,fedkg_chaincode}
+  cp -r "$released"/{operator/fedkg,chaincode/fedkg_chaincode} "$packages"
+  buildah commit --quiet --rm "$container" "localhost/fedkg/$1:released"
+}
+# The images of one folder share their layers. It appears whole.
 save() {
-  buildah push --quiet "localhost/$2" "docker-archive:$out/tmp/$1.tar:localhost/$2"
-  mv "$out/tmp/$1.tar" "$out"
+  for name in "${@:2}"; do
+    buildah push --quiet --disable-compression "localhost/$name" "oci:$out/tmp/$1.oci:localhost/$name"
+  done
+  mv "$out/tmp/$1.oci" "$out"
 }
 
 # The worker takes longest and is needed last.
-save pause pause:e2e
-save servers servers:e2e
-for image in chaincode operator worker; do
-  build $image
-  save $image "fedkg/$image:$TAG"
-done
+build "chaincode operator"
+build_released operator
+save base pause:e2e servers:e2e fedkg/{chaincode,operator}:"$TAG" fedkg/operator:released
+build worker
+build_released worker
+save worker fedkg/worker:{"$TAG",released}

@@ -6,7 +6,9 @@ metadata:
   annotations:
     helm.sh/hook: test
 spec:
-  {{- include "fedkg.pod" (list . .Values.operator) | nindent 2 }}
+  {{- include "fedkg.pod" (list . (include "fedkg.beside" (list .Values.sharedClaim .Values.operator) | fromJson)) | nindent 2 }}
+  # The Jobs' own, which may carry their right to a store.
+  serviceAccountName: {{ .Release.Name }}-worker
   automountServiceAccountToken: false
   restartPolicy: Never
   containers:

@@ -76,17 +76,18 @@ class Gateway:
         self._connection = grpc.secure_channel(endpoint.address, credentials, options)
         self._service = GatewayStub(self._connection)
 
-    def evaluate(self, chaincode: str, arguments: Sequence[bytes]) -> bytes:
+    def evaluate(self, chaincode: str, arguments: Sequence[bytes], organisation: str = "") -> bytes:
         # Left to itself, the gateway asks whichever organisation claims the most blocks.
         request = gateway_pb2.EvaluateRequest(
-            **self._propose(chaincode, arguments), target_organizations=[self._identity.msp_id]
+            **self._propose(chaincode, arguments),
+            target_organizations=[organisation or self._identity.msp_id],
         )
         with self._translating_errors():
             return bytes(self._service.Evaluate(request, timeout=CALL_SECONDS).result.payload)
 
-    def height(self) -> int:
-        """How many blocks the channel has."""
-        reply = self.evaluate("qscc", [b"GetChainInfo", self._channel.encode()])
+    def height(self, organisation: str = "") -> int:
+        """How many blocks the channel has. This peer can also ask that of another organisation."""
+        reply = self.evaluate("qscc", [b"GetChainInfo", self._channel.encode()], organisation)
         return int(BlockchainInfo.FromString(reply).height)
 
     def blocks(self, numbers: range) -> list[Block]:

@@ -1,4 +1,4 @@
-"""promtool on the alerts, as a file and as the chart renders them. Needs no node."""
+"""promtool on the alerts, as a file and as the chart renders them."""
 
 import json
 import re
@@ -40,24 +40,25 @@ def test_some_case_sees_the_alert_fire_and_then_clear(alert):
     assert any("F-" in story for story in stories)
 
 
-def test_the_chart_adds_nothing_unasked():
-    assert render_monitoring() == {}
+def test_the_chart_adds_nothing_unasked(cluster):
+    assert render_monitoring(cluster) == {}
 
 
-def test_a_releases_rules_fire_for_its_own_member(tmp_path):
-    assert "SUCCESS" in run_cases(render_monitoring(*EVERYTHING)["PrometheusRule"]["spec"], tmp_path)
+def test_a_releases_rules_fire_for_its_own_member(cluster, tmp_path):
+    assert "SUCCESS" in run_cases(render_monitoring(cluster, *EVERYTHING)["PrometheusRule"]["spec"], tmp_path)
 
 
-def test_a_releases_rules_never_fire_for_another_member(tmp_path):
-    rules = render_monitoring(*EVERYTHING, "member=middle-school")["PrometheusRule"]["spec"]
+def test_a_releases_rules_never_fire_for_another_member(cluster, tmp_path):
+    rules = render_monitoring(cluster, *EVERYTHING, "member=middle-school")["PrometheusRule"]["spec"]
     with pytest.raises(RuntimeError) as failure:
         run_cases(rules, tmp_path)
     firings = CASES.read_text().count("exp_alerts:")
     assert len(re.findall(r"got:\[\]", str(failure.value))) == firings
 
 
-def test_the_chart_carries_the_dashboard_and_the_administrators_labels():
+def test_the_chart_carries_the_dashboard_and_the_administrators_labels(cluster):
     objects = render_monitoring(
+        cluster,
         *EVERYTHING,
         "monitoring.podMonitor.labels.release=stack",
         "monitoring.dashboard.labels.grafana_dashboard=2",
@@ -65,8 +66,9 @@ def test_the_chart_carries_the_dashboard_and_the_administrators_labels():
     )
     assert objects["PodMonitor"]["metadata"]["labels"]["release"] == "stack"
     assert objects["ConfigMap"]["metadata"]["labels"]["grafana_dashboard"] == "2"
-    assert json.loads(objects["ConfigMap"]["data"]["fedkg.json"]) == json.loads(
-        (CHART / "files/dashboard.json").read_text()
-    )
+    ((file, text),) = objects["ConfigMap"]["data"].items()
+    carried, plain = json.loads(text), json.loads((CHART / "files/dashboard.json").read_text())
+    assert file == "fedkg.default.schools.json"
+    assert {field for field in plain if carried[field] != plain[field]} == {"uid", "title"}
     for rule in objects["PrometheusRule"]["spec"]["groups"][0]["rules"]:
         assert rule["annotations"]["runbook_url"] == f"https://wiki.example.org/fedkg#{rule['alert'].lower()}"
