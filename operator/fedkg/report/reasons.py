@@ -48,6 +48,9 @@ CHINESE = {
     ),
     "Its aggregate differs from that of {count} others.": "其聚合结果与另外 {count} 个成员的不同。",
     "Missed the deadline of the {phase} phase.": "错过了{phase}阶段的截止时间。",
+    "{count} members were distrusted, a majority, so all trust starts afresh.": (
+        "有 {count} 个成员不受信任，已过半数，因此所有成员的信任度重新计算。"
+    ),
     "Trust fell to {trust}": "信任度降至 {trust}",
     " after {count} spoilt ballots in a row": "（此前连续 {count} 次选票无效）",
     ": suspended through round {round}. It comes back at {trust}.": (
