@@ -8,6 +8,7 @@ from rich.table import Column, Table
 
 from fedkg.cli.output import output
 from fedkg.member.status import describe_outcome
+from fedkg.model.gains import mean_gain
 from fedkg.model.interface import NOTHING_LEARNT, RelationGain
 from fedkg.simulate.run import MemberResult, Simulation
 from fedkg.tasks.complete import read_receipt
@@ -24,6 +25,7 @@ def print_result(result: Simulation, out: Path) -> None:
     members = _table(("Member",), ("Updates\naccepted", "Trust", "Suggested\nlinks", "Model\nkept"))
     gains = _table(("Member, and relation",), ("Links", "MRR\nalone", "MRR\njoined", "Gain,\n95% interval"))
     gains.add_column("Joining was")
+    wholes = []
     for name, member in result.members.items():
         receipt = read_receipt(member.folder)
         comparison = receipt and receipt.comparison
@@ -33,8 +35,13 @@ def print_result(result: Simulation, out: Path) -> None:
         for gain in comparison.gains if comparison else ():
             if gain.relation is None or gain.verdict != "too few links to tell":
                 gains.add_row(f"  {gain.relation}" if gain.relation else name, *_cells(gain), gain.verdict)
+            if gain.relation is None and gain.links:
+                wholes.append(gain)
         if comparison and not comparison.learnt:
             _say(f"{name}: {NOTHING_LEARNT}")
+    if len(wholes) > 1:
+        mean = mean_gain(wholes)
+        gains.add_row("Mean of members", *_cells(mean), mean.verdict, style="bold")
     output.print(members)
     if gains.rows:
         output.print(gains)

@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import ttest_rel
 
 from fedkg.model.blueprint import Blueprint
-from fedkg.model.training.comparison import compare, gain
+from fedkg.model.gains import gain, mean_gain
+from fedkg.model.training.comparison import compare
 from fedkg.model.training.holdout import Split
 from tests.model.graphs import curriculum, without
 
@@ -28,6 +29,13 @@ def test_the_interval_is_that_of_a_paired_t_test():
 def test_the_verdict_follows_the_interval(links, shift, verdict):
     alone = np.full(links, 0.5)
     assert gain("p", alone, alone + shift + np.resize([0.1, -0.1], links)).verdict == verdict
+
+
+def test_members_who_each_have_too_few_links_can_tell_together():
+    alone, noise = np.full(4, 0.4), np.array([0.3, -0.3, 0.2, -0.2])
+    members = [gain(None, alone, alone + noise + shift) for shift in (0.08, 0.1, 0.12, 0.1)]
+    assert {each.verdict for each in members} == {"too few links to tell"}
+    assert (mean_gain(members).links, mean_gain(members).verdict) == (16, "better")
 
 
 def test_reserved_links_neither_train_nor_choose_a_model():

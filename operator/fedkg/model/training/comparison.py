@@ -5,12 +5,11 @@ from typing import Literal
 import numpy as np
 
 from fedkg.model.blueprint import Weights
+from fedkg.model.gains import gain
 from fedkg.model.interface import Accuracy, Comparison, RelationGain
 from fedkg.model.network.features import as_parameters
 from fedkg.model.training.holdout import Split
 from fedkg.model.training.validation import accuracy_of, rank, rankable
-
-FEWEST_LINKS = 10
 
 
 def compare(
@@ -34,16 +33,3 @@ def compare(
         "too few links to tell",
     )
     return Comparison(tuple(gains), kept, learnt), accuracies
-
-
-def gain(relation: str | None, alone: np.ndarray, joined: np.ndarray) -> RelationGain:
-    """A paired t interval on the links' reciprocal ranks."""
-    from scipy.special import stdtrit  # Only completion needs SciPy, which is slow to import.
-
-    differences, count = joined - alone, len(alone)
-    margin = stdtrit(count - 1, 0.975) * differences.std(ddof=1) / count**0.5 if count > 1 else 2
-    low, high = np.clip(differences.mean() + np.array([-margin, margin]), -1, 1).tolist()
-    figures = relation, count, float(alone.mean()), float(joined.mean()), low, high
-    if count < FEWEST_LINKS:
-        return RelationGain(*figures, "too few links to tell")
-    return RelationGain(*figures, "better" if low > 0 else "worse" if high < 0 else "no clear difference")
