@@ -113,10 +113,10 @@ def main() -> None:
         take_part(schools, width)
         load = os.getloadavg()[0]
         seconds, hurried = back_to_back(schools, options.rounds)
+        print("system\trounds\tmean_s\tmin_s\tmax_s\tload_before")
+        ours = report("fedkg", seconds, load)
         warm = warm_delays(schools)
         megabytes = operator_megabytes(schools)
-    print("system\trounds\tmean_s\tmin_s\tmax_s\tload_before")
-    ours = report("fedkg", seconds, load)
     for name, each in (("in rounds back to back", hurried), ("of a Job that is ready", warm)):
         print(f"A task {name} starts within {max(each):.2f} s of its phase.", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:

@@ -39,8 +39,10 @@ class MemoryCluster:
         self.room = 9
         self._versions = map(str, itertools.count())
 
-    def list(self, kind, **_):
-        return [deepcopy(body) for (each, _), body in self.objects.items() if each == kind]
+    def list(self, kind, field_selector=None):
+        """The operator selects a Job's Events. Its own are about the custom resources."""
+        found = (body for (each, _), body in self.objects.items() if each == kind)
+        return [deepcopy(body) for body in found if not (field_selector and "involvedObject" in body)]
 
     def apply(self, body):
         version, body = next(self._versions), deepcopy(body)

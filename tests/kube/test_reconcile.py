@@ -173,7 +173,9 @@ def test_a_job_is_replaced_after_its_deadline_and_after_an_upgrade(founded):
     school, trainer = founded[0], f"{NAME}-1-trainer"
     school.apply_round(1)
     school.reconcile()
-    school.end_job(trainer, "Failed")
+    school.end_job(trainer, "Failed", time.strftime(TIME_FORMAT, time.gmtime()))
+    school.cluster.delete(school.cluster.objects["Pod", trainer])
+    school.cluster.create({"kind": "Event", "metadata": {}, "reason": "DeadlineExceeded"})
     for _ in range(3):
         school.reconcile()
     assert trainer in school.running()

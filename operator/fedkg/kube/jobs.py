@@ -116,8 +116,8 @@ def _is_spent(job: Object, wanted: Object, trouble: Trouble | None) -> bool:
     if ending["type"] == "Complete":
         # New terms can open a round again.
         return bool(job["metadata"]["labels"][objects.ROLE] != "complete")
-    # The operator has just read the ledger, so that cause has passed.
-    has_passed = trouble is None or trouble.reason == "LedgerUnreachable"
+    # Neither cause would stop a new Job: the operator has just read the ledger.
+    has_passed = trouble is None or trouble.reason in ("DeadlineExceeded", "LedgerUnreachable")
     return has_passed or _age(ending["lastTransitionTime"]) >= PAUSE_SECONDS
 
 
