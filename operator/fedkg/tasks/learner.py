@@ -12,13 +12,10 @@ from fedkg.errors import InputError
 from fedkg.graph.core import Graph
 from fedkg.graph.review import UNDECIDED, Decisions
 from fedkg.model.blueprint import Blueprint, Weights
-from fedkg.model.completion.completer import Completer
 from fedkg.model.file import Model
 from fedkg.model.interface import Accuracy, Completion, Judgement, Turn, Update
 from fedkg.model.network.enhancement import initial_enhancement, realign
 from fedkg.model.network.features import as_parameters, as_weights
-from fedkg.model.training.comparison import compare
-from fedkg.model.training.fitting import Fitter, select_model
 from fedkg.model.training.holdout import Split
 from fedkg.model.training.trainer import LINK_QUERIES, STEPS_PER_EPOCH, Trainer
 from fedkg.model.training.validation import FOR_PROGRESS, FOR_SCORING, Validator
@@ -86,6 +83,11 @@ class GraphLearner:
     def complete(
         self, weights: Weights, decisions: Decisions = UNDECIDED, progress: Progress = silent
     ) -> Completion:
+        # Not at the top, where every trainer and committee Job would wait for SciPy and NetworkX.
+        from fedkg.model.completion.completer import Completer
+        from fedkg.model.training.comparison import compare
+        from fedkg.model.training.fitting import Fitter, select_model
+
         # Relations outside the terms take no part in the rounds, and join the model here.
         own = tuple(name for name in self._graph.relations if name not in self._blueprint.relations)
         blueprint = replace(self._blueprint, relations=self._blueprint.relations + own)
