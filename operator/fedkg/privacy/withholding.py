@@ -14,9 +14,7 @@ from fedkg.model.training.holdout import Split, combine, entity_hashes
 TAUGHT_WHOLE_FROM = 300
 """Each link of a smaller graph would stand out in an update, so only a share of them is ever taught."""
 FEWEST_TAUGHT = 10
-TINY_GRAPH = 75
-TINY_WRONG_SHARE = 0.08
-"""A tiny graph has few pairs, and training meets each of them hundreds of times."""
+LEAST_WRONG_SHARE = 0.25
 RARE_PATH_LINKS = 2
 MOST_WITHHELD = 0.05
 """Among hundreds of relations most paths are rare, and too little would be left to learn from."""
@@ -32,14 +30,14 @@ class Withholding:
         self.split = split = whole.without(withheld)
         count = len(split.links)
         wanted = min(count, max(FEWEST_TAUGHT, count**2 // TAUGHT_WHOLE_FROM))
-        self._share = TINY_WRONG_SHARE if count < TINY_GRAPH else wanted / count
         if graph.settings.sharing == "content":
-            wanted, self._share = count, 1.0
+            wanted = count
         lots /= _variety(graph)
         self.taught = split.learnable & (lots <= np.sort(lots[split.learnable])[wanted - 1])
+        self._share = max(wanted / count, LEAST_WRONG_SHARE)
 
     def pair_weights(self, anchors: Ints, targets: Ints) -> Floats:
-        """A pair taught as a wrong answer shows that the graph lacks it, so only a share is used."""
+        """A pair taught as a wrong answer shows that the graph lacks it, so a like share of those is used."""
         return np.asarray((self._lots(anchors, targets) < self._share) / self._share, np.float32)
 
     def _lots(self, first: Ints, second: Ints) -> NDArray[np.float64]:
