@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest import mock
 
 import networkx as nx
 import pytest
@@ -55,6 +56,14 @@ def test_in_an_order_a_link_is_implied_exactly_if_a_path_leads_there(edges):
     source, order = Graph.of((h, "r", t) for h, t in edges), nx.DiGraph(list(edges))
     for head in order:
         assert {t for t in order if t != head and chain(source, head, "r", t)} == nx.descendants(order, head)
+
+
+@given(st.sets(st.tuples(*[st.sampled_from("abcdefg")] * 2).filter(lambda e: e[0] != e[1]), min_size=1))
+def test_many_links_at_once_are_implied_as_each_is_alone(edges):
+    graph, orders = orders_of(Graph.of((h, "r", t) for h, t in edges), acyclic=frozenset("r"))
+    links = graph.encode(Triple(h, "r", t) for h in graph.entities for t in graph.entities if h != t)
+    with mock.patch("fedkg.model.completion.orders.SOURCES_AT_ONCE", 2):
+        assert orders.imply(links).tolist() == [bool(orders.chain(*link)) for link in links.tolist()]
 
 
 def test_no_cycle_is_closed_through_an_inverse_relation():

@@ -17,6 +17,7 @@ from fedkg.model.network.indexed import IndexedGraph, LinkSet
 # A hierarchy with a few mistaken loops is still a hierarchy.
 TOLERATED_SHARE_IN_CYCLES = 0.1
 FEWEST_MIRRORED = 2
+SOURCES_AT_ONCE = 4096
 # Stored once, a symmetric relation can look like an order, and only its name tells.
 _SYMMETRIC_NAME = re.compile(r"relat|similar|equiv|same|match|peer|co.?req|see.?also|相关|关联|相似|同修")
 
@@ -61,6 +62,29 @@ class Family:
                 return list(nx.bidirectional_shortest_path(self.graph, first, last))
         return []
 
+    def joins(self, pairs: list[tuple[int, int]]) -> list[bool]:
+        """Whether each has a `path`. A search for each would walk all of a deep order again and again, so
+        one sweep carries many sources down it, each as a bit."""
+        if not self.is_order:
+            return [self.graph.has_edge(*pair) for pair in pairs]
+        knots = nx.condensation(self.graph)
+        knot_of, order = knots.graph["mapping"], list(nx.topological_sort(knots))
+        asked = defaultdict(list)
+        for row, (first, last) in enumerate(pairs):
+            if first in knot_of and last in knot_of:
+                asked[knot_of[first]].append((row, knot_of[last]))
+        found, sources = [False] * len(pairs), list(asked)
+        for start in range(0, len(sources), SOURCES_AT_ONCE):
+            block = list(enumerate(sources[start : start + SOURCES_AT_ONCE]))
+            reached = defaultdict(int, {source: 1 << bit for bit, source in block})
+            for knot in order:
+                for after in knots.succ[knot] if knot in reached else ():
+                    reached[after] |= reached[knot]
+            for bit, source in block:
+                for row, target in asked[source]:
+                    found[row] = bool(reached[target] >> bit & 1)
+        return found
+
 
 class Orders:
     def __init__(self, graph: IndexedGraph, links: Ints, blueprint: Blueprint) -> None:
@@ -88,7 +112,11 @@ class Orders:
         return chain if step in family.steps else chain[::-1]
 
     def imply(self, links: Ints) -> np.ndarray:
-        return np.array([bool(self.family(link[1]).path(*link)) for link in links.tolist()], np.bool_)
+        implied = np.zeros(len(links), np.bool_)
+        for step in np.unique(links[:, 1]).tolist():
+            family, own = self.family(step), links[:, 1] == step
+            implied[own] = family.joins([family.ends(*link) for link in links[own].tolist()])
+        return implied
 
     @cached_property
     def _known(self) -> LinkSet:
