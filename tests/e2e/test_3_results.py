@@ -27,10 +27,12 @@ def test_the_guide_leads_to_convergence(schools):
 
 
 def test_finished_rounds_are_pruned_with_their_jobs(schools):
-    school = schools[0]
-    assert schools.head()["round"] > 5
-    school.wait(lambda: f"{NAME}-1-" not in school.kubectl("get", "jobs"), "pruning")
-    assert len(school.get("fedrounds")) == 5
+    school, last = schools[2], schools.head()["round"]
+    assert f"{NAME}-{last - 1}-committee" in school.jobs()
+    school.helm("upgrade", NAME, CHART, "--reuse-values", "--set=operator.roundHistoryLimit=1")
+    kept = (f"{NAME}-{last}-", f"{NAME}-complete-")
+    school.wait(lambda: all(name.startswith(kept) for name in school.jobs()), "pruning")
+    assert [each["spec"]["round"] for each in school.get("fedrounds")] == [last]
 
 
 def test_each_institution_fetches_suggestions_for_its_own_graph(schools):
