@@ -119,9 +119,10 @@ def test_complete_spares_the_graph_and_an_edited_list(graph, model, tmp_path):
 
 def test_predict_finds_a_reversed_relation_the_way_the_user_asks(model, tmp_path, capsys):
     own = [(t, "has", h) if r == "part_of" else (h, r, t) for h, r, t in GRAPH.triples]
-    topic, _, unit = next(link for link in GONE if link.relation == "part_of")
-    graph, queries = write(tmp_path / "g.tsv", own), write(tmp_path / "q", [(unit, "?", topic)])
+    wanted = {(unit, "has", topic) for topic, relation, unit in GONE if relation == "part_of"}
+    graph = write(tmp_path / "g.tsv", own)
+    queries = write(tmp_path / "q", [(unit, "?", topic) for unit, _, topic in sorted(wanted)])
     mapping = ("--rename", "has=part_of", "--reverse", "has")
     assert fedkg("predict", graph, "--model", model, "--queries", queries, *mapping) == 0
-    best = table(capsys)[0]
-    assert (best["head"], best["relation"], best["tail"]) == (unit, "has", topic)
+    best = {row["query"]: (row["head"], row["relation"], row["tail"]) for row in reversed(table(capsys))}
+    assert set(best.values()) == wanted

@@ -98,6 +98,12 @@ class Completer:
             targets = np.array([self._entity(tail)])
             forth, back = self._scorer.relations(np.append(anchor, targets), np.append(targets, anchor))
             logits = np.where(backward, back, forth)
+            if backward.any() and self._model.learned_links and graph.settings.version > 1:
+                # Each direction's shares add up to 1 even if no link runs that way, so weigh them by that.
+                exists = self._scorer.links(
+                    anchor.repeat(len(steps)), steps, np.tile(targets, (len(steps), 1))
+                )
+                logits -= np.logaddexp(0, -exists[:, 0])
         else:
             self._need_links()
             steps, targets = np.array([self._step(relation) + (head is None)]), np.arange(graph.size)
